@@ -1,0 +1,49 @@
+"""The facts about this machine that the figures depend on."""
+
+import os
+import platform
+import re
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import tempfile
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+
+def filesystem(folder: Path) -> str:
+    command = ["df", "--output=fstype", str(folder)]
+    return subprocess.check_output(command, text=True).split()[-1]
+
+
+def fsync_seconds(folder: Path) -> float:
+    """The median time to append one page and sync it, as a commit does."""
+    times = []
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        for _ in range(100):
+            page = os.urandom(4096)
+            start = time.perf_counter()
+            file.write(page)
+            os.fsync(file.fileno())
+            times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def describe(folder: Path, peer_pins: list[str]) -> str:
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    versions = [
+        f"evalledger {version('evalledger')}",
+        *(pin.replace("==", " ") for pin in peer_pins),
+        f"Python {platform.python_version()}",
+        f"SQLite {sqlite3.sqlite_version}",
+        f"Linux {platform.release()}",
+    ]
+    if shutil.which("bwrap"):
+        versions.append(subprocess.check_output(["bwrap", "--version"], text=True).strip())
+    return (
+        f"- CPU: {cpu[1] if cpu else platform.machine()}, {len(os.sched_getaffinity(0))} cores\n"
+        f"- Disk: {filesystem(folder)}, {fsync_seconds(folder) * 1000:.2f} ms per fsync\n"
+        f"- Versions: {', '.join(versions)}"
+    )

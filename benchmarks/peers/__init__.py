@@ -1,0 +1,1 @@
+"""Drivers for the peers. They run in the peers' own virtual environment."""

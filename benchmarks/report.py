@@ -1,0 +1,106 @@
+"""Turns measurements into Markdown tables and verdicts."""
+
+from dataclasses import dataclass
+from statistics import median
+
+from benchmarks.contenders import OURS, PEERS, Measurement
+from benchmarks.workloads import MEMORY_LIMIT, TARGETS, Workload
+
+ABSENT = "-"
+
+
+@dataclass(frozen=True)
+class Result:
+    """One workload. A verdict is None where there is no target, or too little was run."""
+
+    workload: Workload
+    runs: dict[str, list[Measurement]]
+
+    def seconds(self, name: str) -> float:
+        return median(run.seconds for run in self.runs[name])
+
+    def peak_bytes(self, name: str) -> int:
+        return max(run.peak_bytes for run in self.runs[name])
+
+    @property
+    def ratio(self) -> float | None:
+        if self.runs.keys() != {OURS, *PEERS}:
+            return None
+        return min(self.seconds(peer) for peer in PEERS) / self.seconds(OURS)
+
+    @property
+    def bytes_per_turn(self) -> float:
+        # After the first run the ledger holds only that run and the one-turn warm-up.
+        return self.runs[OURS][0].ledger_bytes / self.workload.calls
+
+    @property
+    def fast_enough(self) -> bool | None:
+        target = TARGETS.get(self.workload)
+        return None if target is None or self.ratio is None else self.ratio >= target.required
+
+    @property
+    def lean_enough(self) -> bool | None:
+        return self.peak_bytes(OURS) <= MEMORY_LIMIT if OURS in self.runs else None
+
+    @property
+    def small_enough(self) -> bool | None:
+        target = TARGETS.get(self.workload)
+        if target is None or target.bytes_per_turn is None or OURS not in self.runs:
+            return None
+        return self.bytes_per_turn <= target.bytes_per_turn
+
+    @property
+    def missed(self) -> bool:
+        return False in (self.fast_enough, self.lean_enough, self.small_enough)
+
+
+def render(results: list[Result]) -> str:
+    sections = {"Wall seconds (median)": _speed, "Peak memory (MB)": _memory}
+    if OURS in results[0].runs:
+        sections["Ledger"] = _ledger
+    return "\n\n".join(
+        f"### {title}\n\n"
+        + _table([{"episodes x turns": str(r.workload), **row(r)} for r in results])
+        for title, row in sections.items()
+    )
+
+
+def _speed(result: Result) -> dict[str, str]:
+    target = TARGETS.get(result.workload)
+    return {
+        "runs": str(min(len(runs) for runs in result.runs.values())),
+        **{name: f"{result.seconds(name):.2f}" for name in result.runs},
+        "ratio to faster peer": f"{result.ratio:.2f}x" if result.ratio else ABSENT,
+        "required": f"{target.required}x" if target else ABSENT,
+        "aim": f"{target.aim}x" if target else ABSENT,
+        "met": _verdict(result.fast_enough),
+    }
+
+
+def _memory(result: Result) -> dict[str, str]:
+    return {
+        **{name: f"{result.peak_bytes(name) / 1e6:.0f}" for name in result.runs},
+        "our limit": f"{MEMORY_LIMIT / 1e6:.0f}",
+        "met": _verdict(result.lean_enough),
+    }
+
+
+def _ledger(result: Result) -> dict[str, str]:
+    target = TARGETS.get(result.workload)
+    return {
+        "audit seconds": f"{median(run.audit_seconds for run in result.runs[OURS]):.2f}",
+        "bytes per turn": f"{result.bytes_per_turn:.0f}",
+        "limit": str(target.bytes_per_turn) if target and target.bytes_per_turn else ABSENT,
+        "met": _verdict(result.small_enough),
+    }
+
+
+def _verdict(met: bool | None) -> str:
+    return {True: "yes", False: "NO", None: ABSENT}[met]
+
+
+def _table(rows: list[dict[str, str]]) -> str:
+    rule = ["-" * len(title) for title in rows[0]]
+    lines = [list(rows[0]), rule, *(list(row.values()) for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
