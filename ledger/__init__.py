@@ -1,0 +1,1 @@
+"""Signed events in one Merkle tree, and everything derived from them."""

@@ -1,0 +1,1 @@
+"""Alembic migrations of the store. A migration never rewrites signed bytes."""

@@ -1,0 +1,1 @@
+"""Re-verifies a ledger from its raw bytes, trusting nothing that was derived from them."""

@@ -1,0 +1,68 @@
+"""What an auditor, or any other reader, needs from wherever the events are kept."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, Self
+
+from evalledger.ledger.crypto.merkle import Subtree
+from evalledger.ledger.format.blobs import Blob, Salted, Tree, references
+from evalledger.ledger.format.entry import Event, Stored, read_body, read_header
+from evalledger.ledger.format.workspace import Workspace, from_manifest
+
+LOG = ""
+"""Stands for a run id where the log's own streams are meant."""
+
+FetchBlobs = Callable[[Iterable[bytes]], Iterable[tuple[bytes, Salted]]]
+
+
+class Evidence(Protocol):
+    def checkpoint(self) -> bytes: ...
+    def size(self) -> int: ...
+    def events(self, run: str) -> Sequence[Stored]: ...
+    def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]: ...
+    def blobs(self, commitments: Iterable[bytes]) -> Iterable[tuple[bytes, Salted]]: ...
+
+
+class WholeLog(Evidence, Protocol):
+    def runs(self) -> list[str]: ...
+    def entries(self) -> Iterable[tuple[int, bytes, bytes]]: ...
+    def commitments(self) -> Iterable[bytes]: ...
+
+
+def decode(stored: Iterable[Stored]) -> list[Event]:
+    """Reads events without verifying them. Raises ValueError for bytes that are no event."""
+    return [
+        Event(s.idx, header := read_header(s.entry), s.leaf, read_body(header.type, s.body), s.body)
+        for s in stored
+    ]
+
+
+class Texts:
+    """The blobs that some events refer to, as text."""
+
+    def __init__(self, fetch: FetchBlobs, events: Sequence[Event]) -> None:
+        self._fetch, self._events = fetch, events
+        self._blobs: dict[bytes, Salted] = {}
+
+    def preload(self, wanted: Callable[[Event], bool] = lambda _: True) -> Self:
+        """Fetches many events' blobs at once, which is far quicker than one by one."""
+        chosen = filter(wanted, self._events)
+        self._blobs.update(
+            self._fetch({c for event in chosen for c, tree in references(event.raw) if not tree})
+        )
+        return self
+
+    def __call__(self, blob: Blob | None) -> str | None:
+        """None for no blob, and for one that was withheld or erased."""
+        if blob is None:
+            return None
+        if blob.blob not in self._blobs:
+            self._blobs.update(self._fetch([blob.blob]))
+        found = self._blobs.get(blob.blob)
+        return found.data.decode(errors="backslashreplace") if found else None
+
+
+def read_workspace(evidence: Evidence, tree: Tree) -> Workspace:
+    """Raises KeyError if a part of it is missing."""
+    manifest = dict(evidence.blobs([tree.tree]))[tree.tree].data
+    files = dict(evidence.blobs({commitment for commitment, _ in references(manifest)}))
+    return from_manifest(manifest, lambda blob: files[blob.blob].data)

@@ -1,0 +1,99 @@
+"""A log entry: a 64-byte Ed25519 signature, then a header that commits to the event's body."""
+
+from hashlib import sha256
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from evalledger.ledger.crypto.dsse import pae
+from evalledger.ledger.crypto.keys import SIGNATURE_BYTES, Signer, Verifier
+from evalledger.ledger.format import canonical
+from evalledger.ledger.format.canonical import Count, Digest, Fact
+from evalledger.ledger.format.events import TYPES
+
+PAYLOAD_TYPE = b"application/vnd.evalledger.event+json"
+
+# Headers hold no free text, so they can be public.
+Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
+KeyId = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{8}\Z")]
+StreamName = Annotated[str, msgspec.Meta(pattern=r"^[a-z]{1,16}(\.[1-9][0-9]{0,15}){0,2}\Z")]
+TypeName = Annotated[str, msgspec.Meta(pattern=r"^[a-z]{1,24}\.[a-z_]{1,24}\Z")]
+
+
+class Header(Fact, frozen=True):
+    v: Literal[1]
+    log: Id
+    stream: StreamName
+    seq: Count
+    type: TypeName
+    key: KeyId
+    time: Count
+    """The producer's clock, in Unix milliseconds. Nothing is decided by it."""
+    body: Digest
+    run: Id | None = None
+    prev: Digest | None = None
+    """The leaf hash of the stream's previous entry."""
+    tag: Digest | None = None
+
+
+class Record(NamedTuple):
+    """A signed event on its way into the log."""
+
+    header: Header
+    entry: bytes
+    salt: bytes
+    body: bytes
+
+
+class Stored(NamedTuple):
+    """An event as a store hands it out. None of it is believed until it is audited."""
+
+    idx: int
+    stream: str
+    seq: int
+    entry: bytes
+    salt: bytes
+    body: bytes
+    leaf: bytes
+
+
+class Event(NamedTuple):
+    idx: int
+    header: Header
+    leaf: bytes
+    body: Fact | None
+    """None where this version does not understand it."""
+    raw: bytes
+
+
+def log_id(origin: str) -> str:
+    return sha256(origin.encode()).hexdigest()[:16]
+
+
+def sign(header: Header, signer: Signer) -> bytes:
+    payload = canonical.encode(header)
+    return signer.sign(pae(PAYLOAD_TYPE, payload)) + payload
+
+
+def is_signed_by(entry: bytes, verifier: Verifier) -> bool:
+    return verifier.verify(pae(PAYLOAD_TYPE, entry[SIGNATURE_BYTES:]), entry[:SIGNATURE_BYTES])
+
+
+_read_header = canonical.Reader(Header)
+BODY_READERS = {name: canonical.Reader(kind.body) for name, kind in TYPES.items()}
+
+
+def read_header(entry: bytes) -> Header:
+    return _read_header(entry[SIGNATURE_BYTES:])
+
+
+def read_body(type_name: str, raw: bytes) -> Fact | None:
+    """None for a body from a later version. Raises NotCanonical for one that no version wrote."""
+    reader = BODY_READERS.get(type_name)
+    if reader is None:
+        canonical.check(raw)
+        return None
+    try:
+        return reader(raw)
+    except canonical.NotUnderstood:
+        return None

@@ -1,0 +1,131 @@
+"""What a run commits to before its first request."""
+
+from hashlib import sha256
+from itertools import product
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from evalledger.ledger.format.blobs import Blob
+from evalledger.ledger.format.canonical import Count, Digest, Fact, encode
+
+RULES = "1"
+"""The version of the scoring rules that new runs are planned under."""
+
+MAX_EPISODES = 1_000_000
+POINT = 1000
+"""Points are stored as integer thousandths."""
+
+Level = Literal["standard", "hard"]
+Positive = Annotated[int, msgspec.Meta(ge=1, le=MAX_EPISODES)]
+
+
+class Budget(Fact, frozen=True):
+    turns: Count
+    calls: Count
+    ms: Count
+
+
+class PlannedCheck(Fact, frozen=True):
+    id: str
+    points: Count
+
+
+class PlannedTask(Fact, frozen=True):
+    id: str
+    digest: Digest
+    """Covers every file of the task's folder."""
+    budget: Budget
+    checks: tuple[PlannedCheck, ...]
+    kind: Literal["terminal", "scenario"] = "terminal"
+    dimension: str | None = None
+    judge_points: Count = 0
+
+
+class Suite(Fact, frozen=True):
+    name: str
+    whole: bool
+    """No task of the suite was left out."""
+    source: Blob
+    """Its name or path, for `resume`. A blob, since a path is private."""
+
+
+class Seed(Fact, frozen=True):
+    label: str
+    secret: Blob | None = None
+    """A holdout's seed. Without one, the label is the seed."""
+
+
+class Model(Fact, frozen=True):
+    runtime: str
+    name: str
+    parameters: str
+    """The JSON of the sampling parameters as sent. A string, since it holds floats."""
+    base_url: Blob | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.runtime}/{self.name}"
+
+    @property
+    def scripted(self) -> bool:
+        return self.runtime == "scripted"
+
+
+class Engine(Fact, frozen=True):
+    """The agent program."""
+
+    name: str
+    version: str
+    tool_mode: Literal["native", "prompted"] = "native"
+    confined: bool = True
+    traffic_seen: bool = True
+
+
+class SandboxProfile(Fact, frozen=True):
+    kind: str
+    memory_mb: Count
+    processes: Count
+    disk_mb: Count
+
+
+class Episode(NamedTuple):
+    number: int
+    task: PlannedTask
+    seed: str
+    trial: int
+
+
+class Plan(Fact, frozen=True):
+    suite: Suite
+    tasks: tuple[PlannedTask, ...]
+    seeds: tuple[Seed, ...]
+    trials: Positive
+    level: Level
+    model: Model
+    engine: Engine
+    concurrency: Positive
+    verifier: Digest
+    """Covers the code of the verifiers."""
+    rules: str
+    sandbox: SandboxProfile | None = None
+    judge: Model | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.tasks) * len(self.seeds) * self.trials <= MAX_EPISODES:
+            raise ValueError(f"a plan holds 1 to {MAX_EPISODES:,} episodes")
+
+    def episodes(self) -> list[Episode]:
+        """Every task, on every seed, in every trial, numbered from 1 in that order."""
+        grid = product(self.tasks, self.seeds, range(1, self.trials + 1))
+        return [
+            Episode(number, task, seed.label, trial)
+            for number, (task, seed, trial) in enumerate(grid, 1)
+        ]
+
+    def tag(self) -> bytes:
+        """Names the configuration in the plan's header, so that its other runs can be found."""
+        model = self.model
+        tasks = sorted((task.id, task.digest) for task in self.tasks)
+        configuration = [model.runtime, model.name, model.parameters, self.engine.name]
+        return sha256(encode([*configuration, self.level, tasks])).digest()

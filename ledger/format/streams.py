@@ -1,0 +1,42 @@
+"""Stream names. A stream is one producer's hash chain, and its name says whose.
+
+The names are fixed by the plan, so two producers that take on the same attempt conflict at its
+first event.
+"""
+
+from evalledger.ledger.format.events import Role
+
+ROLE_OF_KIND: dict[str, Role] = {
+    "keys": "root",
+    "plan": "planner",
+    "agent": "runner",
+    "checks": "verifier",
+    "judge": "judge",
+    "receipts": "issuer",
+    "gate": "issuer",
+    "notes": "operator",
+}
+
+KEYS = "keys"
+RECEIPTS = "receipts"
+
+
+def plan(sitting: int) -> str:
+    """Sitting 1 plans the run; each resume is a further one."""
+    return f"plan.{sitting}"
+
+
+def agent(episode: int, attempt: int) -> str:
+    return f"agent.{episode}.{attempt}"
+
+
+def checks(episode: int, attempt: int) -> str:
+    return f"checks.{episode}.{attempt}"
+
+
+def kind(stream: str) -> str:
+    return stream.partition(".")[0]
+
+
+def numbers(stream: str) -> tuple[int, ...]:
+    return tuple(map(int, stream.split(".")[1:]))

@@ -1,0 +1,1 @@
+"""Pure functions of events: no clock, no I/O, no randomness."""

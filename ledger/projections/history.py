@@ -1,0 +1,240 @@
+"""Folds a run's events into what happened, and notes each event that breaks the protocol."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evalledger.ledger.format import events as ev
+from evalledger.ledger.format import streams
+from evalledger.ledger.format.blobs import Tree
+from evalledger.ledger.format.entry import Event
+from evalledger.ledger.format.plan import RULES, Episode, Plan
+
+
+class Breach(NamedTuple):
+    event: Event
+    what: str
+
+
+@dataclass
+class Attempt:
+    number: int
+    initial: Tree | None = None
+    ended: ev.EpisodeEnded | None = None
+    captured: ev.WorkspaceCaptured | None = None
+    abandoned: bool = False
+    verification: ev.VerificationStarted | None = None
+    checks: dict[str, ev.CheckRecorded] = field(default_factory=dict)
+    violations: list[ev.ViolationRecorded] = field(default_factory=list)
+    last_failure: ev.ModelFailed | None = None
+    turns: int = 0
+    calls: int = 0
+
+    @property
+    def awaits_checks(self) -> bool:
+        return bool(
+            self.ended and self.ended.end not in ev.UNMEASURED_ENDS and not self.verification
+        )
+
+
+@dataclass
+class History:
+    run: str
+    plan: Plan
+    planned: Event
+    episodes: list[Episode]
+    attempts: dict[int, list[Attempt]]
+    """By episode number."""
+    heads: dict[str, ev.StreamHead] = field(default_factory=dict)
+    """Of the streams up to the close."""
+    identities: list[ev.ModelIdentified] = field(default_factory=list)
+    answered_as: set[str | None] = field(default_factory=set)
+    fell_back: bool = False
+    judgings: dict[int, ev.JudgeResponded | ev.JudgeFailed] = field(default_factory=dict)
+    """By episode number. Only the first judging, made before the close, counts."""
+    closed: Event | None = None
+    receipts: list[Event] = field(default_factory=list)
+    retraction: ev.RunRetracted | None = None
+    breaches: list[Breach] = field(default_factory=list)
+    not_understood: list[Event] = field(default_factory=list)
+
+    @property
+    def derivable(self) -> bool:
+        return self.plan.rules == RULES and not self.not_understood
+
+
+class _Broken(Exception):
+    pass
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise _Broken(otherwise)
+
+
+def fold(events: Iterable[Event]) -> History | None:
+    """Takes a run's events in log order. None if they do not start with a readable plan."""
+    remaining = iter(events)
+    first = next(remaining, None)
+    if first is None or not isinstance(first.body, ev.RunPlanned):
+        return None
+    plan = first.body.plan
+    episodes = plan.episodes()
+    attempts: dict[int, list[Attempt]] = {episode.number: [] for episode in episodes}
+    history = History(first.header.run or "", plan, first, episodes, attempts)
+    if first.header.tag != plan.tag() and plan.rules == RULES:
+        history.breaches.append(Breach(first, "the header's tag is not that of the plan"))
+    last = {first.header.stream: first}
+    for event in remaining:
+        if isinstance(event.body, ev.RunClosed) and not history.closed:
+            history.heads = _heads(last)
+        try:
+            _apply(history, event)
+        except _Broken as broken:
+            history.breaches.append(Breach(event, str(broken)))
+        last[event.header.stream] = event
+    if not history.closed:
+        history.heads = _heads(last)
+    return history
+
+
+def _heads(last: dict[str, Event]) -> dict[str, ev.StreamHead]:
+    return {
+        name: ev.StreamHead(name, event.header.seq + 1, event.leaf)
+        for name, event in sorted(last.items())
+    }
+
+
+def _apply(history: History, event: Event) -> None:
+    kind = streams.kind(event.header.stream)
+    if kind in ("plan", "agent", "checks"):
+        _require(not history.closed, "it comes after the run was closed")
+    if event.body is None:
+        history.not_understood.append(event)
+    elif kind == "agent":
+        _apply_agent(history, event)
+    elif kind == "checks":
+        _apply_checks(history, event)
+    elif kind == "plan":
+        _apply_plan(history, event)
+    elif kind == "judge":
+        _apply_judge(history, event)
+    elif isinstance(event.body, ev.ReceiptIssued):
+        _require(history.closed, "the receipt comes before the run was closed")
+        history.receipts.append(event)
+    elif isinstance(event.body, ev.RunRetracted):
+        history.retraction = event.body
+    else:
+        allowed = isinstance(event.body, ev.GateDecided | ev.BlobRedacted)
+        _require(allowed, "it does not belong in this stream")
+
+
+def _place(history: History, event: Event) -> tuple[Episode, int]:
+    """The episode that the event's stream is named for, and which attempt or judging of it."""
+    numbers = streams.numbers(event.header.stream)
+    _require(len(numbers) == 2 and numbers[0] in history.attempts, "its episode was never planned")
+    return history.episodes[numbers[0] - 1], numbers[1]
+
+
+def _open_attempt(history: History, episode: int, number: int) -> Attempt:
+    attempts = history.attempts.get(episode, [])
+    _require(0 < number <= len(attempts), "its attempt was never started")
+    attempt = attempts[number - 1]
+    _require(not attempt.abandoned, "its attempt had been abandoned")
+    return attempt
+
+
+def _apply_agent(history: History, event: Event) -> None:
+    episode, number = _place(history, event)
+    body = event.body
+    if isinstance(body, ev.EpisodeStarted):
+        earlier = history.attempts[episode.number]
+        _require(number == len(earlier) + 1, "attempts are not numbered in order")
+        _require(all(a.abandoned for a in earlier), "the episode is given a second chance")
+        planned = episode.task.id, episode.seed, episode.trial
+        _require((body.task, body.seed, body.trial) == planned, "it is not the planned episode")
+        earlier.append(Attempt(number))
+        return
+    attempt = _open_attempt(history, episode.number, number)
+    _require(not attempt.ended, "it comes after the episode ended")
+    match body:
+        case ev.ModelRequested():
+            attempt.turns = body.turn
+        case ev.ModelResponded():
+            history.answered_as.add(body.model)
+            history.fell_back |= body.fallback
+        case ev.ToolCalled():
+            attempt.calls += 1
+        case ev.ModelFailed():
+            attempt.last_failure = body
+        case ev.WorkspaceMaterialized():
+            _require(not attempt.initial, "the attempt has two starting workspaces")
+            attempt.initial = body.workspace
+        case ev.WorkspaceCaptured():
+            _require(not attempt.captured, "the attempt has two final workspaces")
+            attempt.captured = body
+        case ev.ViolationRecorded():
+            attempt.violations.append(body)
+        case ev.EpisodeEnded():
+            attempt.ended = body
+
+
+def _apply_checks(history: History, event: Event) -> None:
+    episode, number = _place(history, event)
+    attempt = _open_attempt(history, episode.number, number)
+    body = event.body
+    if isinstance(body, ev.VerificationStarted):
+        _require(attempt.awaits_checks, "the attempt was not waiting to be checked")
+        captured = attempt.captured.workspace if attempt.captured else None
+        _require(body.workspace == captured, "the workspace checked is not the one captured")
+        attempt.verification = body
+        return
+    _require(attempt.verification, "its verification was never started")
+    if isinstance(body, ev.CheckRecorded):
+        _require(any(body.check == c.id for c in episode.task.checks), "no such check was planned")
+        _require(body.check not in attempt.checks, "the check has two verdicts")
+        attempt.checks[body.check] = body
+    elif isinstance(body, ev.ViolationRecorded):
+        attempt.violations.append(body)
+
+
+def _apply_judge(history: History, event: Event) -> None:
+    episode, judging = _place(history, event)
+    body = event.body
+    if judging == 1 and not history.closed and isinstance(body, ev.JudgeResponded | ev.JudgeFailed):
+        _require(episode.number not in history.judgings, "the judge was given a second try")
+        history.judgings[episode.number] = body
+
+
+def _apply_plan(history: History, event: Event) -> None:
+    match body := event.body:
+        case ev.RunPlanned():
+            raise _Broken("the run is planned twice")
+        case ev.ModelIdentified(judge=False):
+            history.identities.append(body)
+        case ev.EpisodeAbandoned():
+            attempt = _open_attempt(history, body.episode, body.attempt)
+            _require(not attempt.ended, "an attempt that had ended is abandoned")
+            attempt.abandoned = True
+        case ev.RunClosed():
+            history.closed = event
+            _check_close(history, body)
+
+
+def _check_close(history: History, close: ev.RunClosed) -> None:
+    listed = {head.stream: head for head in close.streams}
+    for name in sorted(listed.keys() | history.heads.keys()):
+        claimed, found = (
+            heads[name].length if name in heads else 0 for heads in (listed, history.heads)
+        )
+        _require(claimed == found, f"it lists {claimed} events in {name}, but there are {found}")
+        _require(listed.get(name) == history.heads.get(name), f"it lists another head for {name}")
+    if history.not_understood:
+        return  # The missing pieces may be among those.
+    for episode in history.episodes:
+        attempts = history.attempts[episode.number]
+        name = f"episode {episode.number}"
+        _require(attempts and attempts[-1].ended, f"{name} was planned but never ended")
+        last = attempts[-1]
+        unchecked = last.verification and len(last.checks) < len(episode.task.checks)
+        _require(not last.awaits_checks and not unchecked, f"{name} lacks a check's verdict")

@@ -1,0 +1,60 @@
+"""Pairs each request with its reply, and each tool call with its result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from evalledger.ledger.format import events as ev
+from evalledger.ledger.format import streams
+from evalledger.ledger.format.entry import Event
+
+
+@dataclass
+class Step:
+    idx: int
+    episode: int
+    attempt: int
+    turn: int
+
+
+@dataclass
+class Opening(Step):
+    started: ev.EpisodeStarted
+
+
+@dataclass
+class ModelCall(Step):
+    result: ev.ModelResponded | ev.ModelFailed | None = None
+
+
+@dataclass
+class ToolCall(Step):
+    called: ev.ToolCalled
+    result: ev.ToolReturned | None = None
+    feedback: ev.SubmissionValidated | None = None
+
+
+def steps(events: Iterable[Event]) -> list[Step]:
+    """In log order. A step has no result if its attempt was lost while it waited."""
+    found: list[Step] = []
+    latest: dict[str, Step] = {}
+    for event in events:
+        stream, body = event.header.stream, event.body
+        step = latest.get(stream)
+        if isinstance(body, ev.EpisodeStarted) and len(numbers := streams.numbers(stream)) == 2:
+            step = Opening(event.idx, numbers[0], numbers[1], 0, body)
+        elif step and isinstance(body, ev.ModelRequested):
+            step = ModelCall(event.idx, step.episode, step.attempt, body.turn)
+        elif step and isinstance(body, ev.ToolCalled):
+            step = ToolCall(event.idx, step.episode, step.attempt, step.turn, body)
+        else:
+            match step, body:
+                case ModelCall(), ev.ModelResponded() | ev.ModelFailed():
+                    step.result = body
+                case ToolCall(), ev.ToolReturned():
+                    step.result = body
+                case ToolCall(), ev.SubmissionValidated():
+                    step.feedback = body
+            continue
+        latest[stream] = step
+        found.append(step)
+    return found

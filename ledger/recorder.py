@@ -1,0 +1,150 @@
+"""How producers write to the ledger: sign events into streams, then await their commit."""
+
+import asyncio
+import hmac
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
+
+from evalledger.ledger.crypto.keys import Signer
+from evalledger.ledger.crypto.merkle import leaf_hash
+from evalledger.ledger.format import canonical, entry, streams
+from evalledger.ledger.format.blobs import MAX_BLOB_BYTES, SALT_BYTES, Blob, Salted, Tree, commit
+from evalledger.ledger.format.canonical import Fact
+from evalledger.ledger.format.entry import Header, Record
+from evalledger.ledger.format.events import TYPE_OF, TYPES, Role, StreamHead
+from evalledger.ledger.format.workspace import Workspace, to_manifest
+
+
+class Sink(Protocol):
+    def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
+        """Makes all of it durable, or none of it."""
+
+
+class Stream:
+    """One producer's chain. What is added stays in memory until it is committed, all at once."""
+
+    def __init__(self, log: str, run: str | None, name: str, signer: Signer, secret: bytes) -> None:
+        self.name = name
+        self._log, self._run, self._signer, self._secret = log, run, signer, secret
+        self._role = streams.ROLE_OF_KIND[streams.kind(name)]
+        self._length = 0
+        self._last: bytes | None = None
+        self._records: list[Record] = []
+        self._blobs: dict[bytes, Salted] = {}
+
+    def blob(self, data: bytes) -> Blob:
+        """Stores data with the next commit, which must hold an event that refers to it."""
+        if len(data) > MAX_BLOB_BYTES:
+            raise ValueError(f"a blob holds at most {MAX_BLOB_BYTES:,} bytes")
+        # Equal data gets the same salt within a run, so it is stored once. The secret is never
+        # saved, so nobody can test a guess against an erased blob, not even its owner.
+        salt = hmac.digest(self._secret, data, "sha256")[:SALT_BYTES]
+        commitment = commit(salt, data)
+        self._blobs[commitment] = Salted(salt, data)
+        return Blob(commitment)
+
+    def text(self, text: str) -> Blob:
+        return self.blob(text.encode(errors="backslashreplace"))
+
+    def tree(self, workspace: Workspace) -> Tree:
+        return Tree(self.blob(to_manifest(workspace, self.blob)).blob)
+
+    def add(self, event: Fact, tag: bytes | None = None) -> None:
+        type_name = TYPE_OF[type(event)]
+        if self._role not in TYPES[type_name].roles:
+            raise ValueError(f"a {self._role} key may not sign {type_name}")
+        body = canonical.encode(event)
+        entry.BODY_READERS[type_name](body)  # Never sign what a reader would refuse.
+        salt = secrets.token_bytes(SALT_BYTES)
+        header = Header(
+            v=1,
+            log=self._log,
+            run=self._run,
+            stream=self.name,
+            seq=self._length,
+            prev=self._last,
+            type=type_name,
+            key=self._signer.verifier.id,
+            time=time.time_ns() // 1_000_000,
+            body=commit(salt, body),
+            tag=tag,
+        )
+        signed = entry.sign(header, self._signer)
+        self._records.append(Record(header, signed, salt, body))
+        self._length += 1
+        self._last = leaf_hash(signed)
+
+    def head(self) -> StreamHead | None:
+        return StreamHead(self.name, self._length, self._last) if self._last else None
+
+    def take(self) -> tuple[list[Record], dict[bytes, Salted]]:
+        """Hands over what is waiting to be committed."""
+        waiting = self._records, self._blobs
+        self._records, self._blobs = [], {}
+        return waiting
+
+
+class Recorder:
+    """One run's way into the log. Commits that wait at the same time share one disk sync."""
+
+    def __init__(self, sink: Sink, log: str, run: str, signers: Mapping[Role, Signer]) -> None:
+        self.run = run
+        self._sink, self._log, self._signers = sink, log, signers
+        self._secret = secrets.token_bytes(32)
+        self._streams: list[Stream] = []
+        self._records: list[Record] = []
+        self._blobs: dict[bytes, Salted] = {}
+        self._waiters: list[asyncio.Future[None]] = []
+        self._writing: asyncio.Task[None] | None = None
+        self._failure: Exception | None = None
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="ledger")
+
+    def stream(self, name: str) -> Stream:
+        signer = self._signers[streams.ROLE_OF_KIND[streams.kind(name)]]
+        self._streams.append(stream := Stream(self._log, self.run, name, signer, self._secret))
+        return stream
+
+    def heads(self) -> list[StreamHead]:
+        return [head for stream in self._streams if (head := stream.head())]
+
+    def flush(self, stream: Stream) -> None:
+        """Starts to commit all that was added to the stream."""
+        records, blobs = stream.take()
+        self._records += records
+        self._blobs.update(blobs)
+        if self._writing is None:
+            self._writing = asyncio.create_task(self._write())
+
+    async def commit(self, stream: Stream) -> None:
+        """Returns once all that was added to the stream is durable. Cancelling does not undo it."""
+        self.flush(stream)
+        self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+        await waiter
+
+    async def aclose(self) -> None:
+        if self._writing:
+            await self._writing
+        self._thread.shutdown()
+
+    async def _write(self) -> None:
+        loop = asyncio.get_running_loop()
+        while self._records or self._waiters:
+            records, blobs, waiters = self._records, self._blobs, self._waiters
+            self._records, self._blobs, self._waiters = [], {}, []
+            # After a failure, later events would chain onto ones that were never stored.
+            if self._failure is None:
+                try:
+                    await loop.run_in_executor(self._thread, self._sink.append, records, blobs)
+                except Exception as error:
+                    self._failure = error
+            for waiter in waiters:
+                if waiter.done():
+                    continue
+                if self._failure:
+                    waiter.set_exception(self._failure)
+                else:
+                    waiter.set_result(None)
+        self._writing = None

@@ -1,0 +1,1 @@
+"""The SQL database that holds the log."""
