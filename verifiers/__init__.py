@@ -1,0 +1,1 @@
+"""Checks on a frozen workspace. They record verdicts, and never add up a score."""

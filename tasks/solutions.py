@@ -1,0 +1,48 @@
+"""A task's own solutions: shell scripts that `scripted/NAME` plays through the real loop.
+
+# loses: a, b            the checks that a bad solution must lose
+# ---                    ends one terminal call and starts the next
+# include: parts/x.sh    stands for that file, from solutions/
+"""
+
+import re
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format.workspace import Workspace
+from evalledger.tasks.manifest import decode_text
+
+_SOLUTION = re.compile(r"solutions/(bad/)?[^/]+\.sh")
+_LOSES = re.compile(r"^# loses:(.*)$", re.MULTILINE)
+_INCLUDE = re.compile(r"^# include: *(\S+) *$", re.MULTILINE)
+_NEXT_CALL = re.compile(r"^# --- *$", re.MULTILINE)
+
+
+class Solution(NamedTuple):
+    commands: tuple[str, ...]
+    bad: bool = False
+    loses: tuple[str, ...] = ()
+
+
+def read_solutions(source: Workspace, folder: Path) -> dict[str, Solution]:
+    def expand(path: str, within: tuple[str, ...] = ()) -> str:
+        data = source.read(path)
+        if data is None or path in within:
+            why = "includes itself" if path in within else "is not a file"
+            raise BadInput(f"{folder / (within or [path])[-1]}: {path} {why}.")
+        text = decode_text(data, folder / path)
+        if within:
+            text = _LOSES.sub("", text)
+        return _INCLUDE.sub(lambda line: expand(f"solutions/{line[1]}", (*within, path)), text)
+
+    solutions = {"noop": Solution((), bad=True)}
+    for path in source:
+        if kind := _SOLUTION.fullmatch(path):
+            name, script = PurePosixPath(path).stem, expand(path)
+            if name in solutions:
+                raise BadInput(f"{folder / path}: the name {name} is taken.", "Rename the file.")
+            loses = " ".join(_LOSES.findall(script)).replace(",", " ").split()
+            calls = (call.strip() for call in _NEXT_CALL.split(_LOSES.sub("", script)))
+            solutions[name] = Solution(tuple(filter(None, calls)), bool(kind[1]), tuple(loses))
+    return solutions
