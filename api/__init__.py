@@ -1,0 +1,1 @@
+"""The ways in. Wiring and presentation only."""

@@ -1,0 +1,3 @@
+from evalledger.api.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""Prints. Text from models and candidates reaches the terminal only through `inert`."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+
+from evalledger.ledger.errors import LedgerError
+
+# Control characters, and those that reverse the direction of the text around them.
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def inert(text: object) -> str:
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def one_line(text: object) -> str:
+    return inert(text).replace("\n", "\\n").replace("\t", " ")
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, default=str))
+
+
+def complain(error: LedgerError) -> None:
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {inert(error)}", err=True)
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def verdict(text: str, good: bool | None) -> str:
+    return click.style(text, fg={True: "green", False: "red", None: "yellow"}[good], bold=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], indent: str = "") -> None:
+    """Cells are printed as given. Lines are never wrapped, so they can be piped and searched."""
+    from rich.cells import cell_len
+
+    lines = [*([[dim(name) for name in header]] if header else []), *rows]
+    lengths = [[cell_len(click.unstyle(cell)) for cell in line] for line in lines]
+    widths = [max(column) for column in zip(*lengths, strict=True)]
+    for line, used in zip(lines, lengths, strict=True):
+        padded = (c + " " * (w - n) for c, w, n in zip(line, widths, used, strict=True))
+        click.echo((indent + "  ".join(padded)).rstrip())

@@ -1,0 +1,65 @@
+"""`ledger runs` and `ledger show`."""
+
+import click
+
+from evalledger.api import views
+from evalledger.api.cli.output import json_option, one_line, print_json, print_table
+from evalledger.api.cli.render import number, print_run, print_transcript, status
+from evalledger.ledger import service
+from evalledger.ledger.home import open_home
+from evalledger.ledger.projections.rows import RunRow
+
+
+@click.command()
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
+@json_option
+def runs(limit: int | None, as_json: bool) -> None:
+    """Newest first."""
+    with open_home() as home:
+        rows = service.list_runs(home, limit)
+    if as_json:
+        print_json([{**views.row_document(r), "started": views.timestamp(r.started)} for r in rows])
+    elif rows:
+        header = (
+            "run",
+            "started",
+            "model",
+            "suite",
+            "machine",
+            "passed",
+            "protocol",
+            "gate",
+            "score",
+        )
+        print_table(header, map(_line, rows))
+    else:
+        click.echo("No runs yet. Try `ledger demo`.")
+
+
+def _line(row: RunRow) -> list[str]:
+    score = f"{number(row.machine_after_penalty)}/{number(row.machine_possible)}"
+    return [
+        *map(one_line, (row.run_id, views.timestamp(row.started), row.model, row.suite)),
+        "-" if row.machine is None else score,
+        f"{row.passed}/{row.measured}" if row.machine is not None else "-",
+        *map(status, (row.protocol_status, row.gate_status)),
+        status(row.score_status) if row.closed else "unfinished",
+    ]
+
+
+@click.command()
+@click.argument("run")
+@click.option("--episode", type=int, metavar="N", help="With this episode's transcript.")
+@json_option
+def show(run: str, episode: int | None, as_json: bool) -> None:
+    """RUN is a run's id, a unique prefix of one, or `latest`."""
+    with open_home() as home:
+        examined = service.examine(home, run)
+        document = views.run_document(examined)
+        if episode is not None:
+            document["transcript"] = views.transcript_document(examined, episode)
+    if as_json:
+        print_json(document)
+    else:
+        print_run(document, evidence=True, only=episode)
+        print_transcript(document.get("transcript", []))

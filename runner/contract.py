@@ -1,0 +1,97 @@
+"""What every agent is told, and the feedback that it gets on its submission's format."""
+
+import json
+import re
+from typing import Any
+
+from evalledger.ledger.format.plan import Budget
+from evalledger.ledger.format.workspace import Node
+from evalledger.verifiers import submission
+from evalledger.verifiers.submission import BadSubmission, Submission
+
+COMMAND_SECONDS = 120
+
+TERMINAL_TOOL = {
+    "type": "function",
+    "function": {
+        "name": "terminal",
+        "description": "Run a bash command. Returns its output and exit status.",
+        "parameters": {
+            "type": "object",
+            "properties": {
+                "command": {"type": "string", "description": "The command."},
+                "timeout": {
+                    "type": "number",
+                    "description": f"Seconds before it is killed. Default: {COMMAND_SECONDS}.",
+                },
+            },
+            "required": ["command"],
+        },
+    },
+}
+
+_SYSTEM = """\
+You are doing a task on a Linux machine, through one tool: `terminal`.
+
+- Your work goes in /workspace, where you start. /tmp is for scratch files, and is not kept.
+- There is no network, and nobody to answer questions.
+- The working directory and exported variables persist between calls. Background jobs live until \
+you finish. Commands get no input. The middle of a long output is cut.
+- Your budget is {turns} replies, {calls} terminal calls and {seconds:g} seconds. Running out \
+costs a point.
+- When you are done, reply without calling the tool. That ends the task."""
+
+_SUBMISSION = """
+
+## Submission
+
+Write your result to /workspace/{path}. Any of the four statuses can be the right one: report \
+what is true. It is judged blind, so do not name yourself or your maker in it. Whenever the file \
+changes you are told whether its format is valid, but never whether it is right. Its JSON Schema:
+
+{schema}"""
+
+# Makers and families whose names are not also everyday words.
+_MAKERS = (
+    "alibaba anthropic chatgpt claude deepseek gemini gemma glm gpt grok kimi llama minimax "
+    "mistral moonshot openai qwen smollm xai"
+)
+
+
+def system_prompt(budget: Budget) -> str:
+    return _SYSTEM.format(turns=budget.turns, calls=budget.calls, seconds=budget.ms / 1000)
+
+
+def task_prompt(prompt: str, shape: type[Submission[Any]] | None) -> str:
+    if shape is None:
+        return prompt
+    schema = json.dumps(shape.model_json_schema(), ensure_ascii=False, separators=(",", ":"))
+    return prompt + _SUBMISSION.format(path=submission.PATH, schema=schema)
+
+
+class FormatFeedback:
+    def __init__(
+        self, shape: type[Submission[Any]], model: str, prompt: str, initial: Node | None
+    ) -> None:
+        self._shape, self._prompt = shape, prompt.casefold()
+        self._seen = initial and initial[:2]
+        # A model's own name counts if it is no plain word, as in `tiny-v2` but not `reference`.
+        names = [*_MAKERS.split(), *([] if model.isalpha() else [model])]
+        either = "|".join(map(re.escape, names))
+        self._identity = re.compile(rf"(?<![a-z])({either})(?![a-z])", re.IGNORECASE)
+
+    def on(self, node: Node | None) -> tuple[bool, str] | None:
+        """Whether the file is valid, and what to tell the agent. None if it has not changed."""
+        if (content := node and node[:2]) == self._seen:
+            return None
+        self._seen = content
+        try:
+            parsed = submission.parse(node, self._shape)
+        except BadSubmission as bad:
+            problems = "".join(f"\n- {problem}" for problem in bad.problems)
+            return False, f"{submission.PATH}: the format is not valid.{problems}"
+        said = f"{submission.PATH}: the format is valid."
+        named = self._identity.findall(parsed.model_dump_json())
+        if slips := sorted({name for name in named if name.casefold() not in self._prompt}):
+            said += f" But it names a model or its maker ({', '.join(slips)}): take that out."
+        return True, said

@@ -1,0 +1,116 @@
+"""One attempt at one episode: play it, freeze what it left, and check that."""
+
+import asyncio
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from evalledger.ledger.format import events as ev
+from evalledger.ledger.format import streams
+from evalledger.ledger.format.blobs import Tree
+from evalledger.ledger.format.plan import Episode
+from evalledger.ledger.format.workspace import Workspace
+from evalledger.ledger.recorder import Recorder, Stream
+from evalledger.runner import agent, contract
+from evalledger.runner.budget import Meter, milliseconds
+from evalledger.runner.conversation import Conversation
+from evalledger.runner.models.client import Client
+from evalledger.runner.sandbox import decoys
+from evalledger.runner.sandbox.terminal import Terminal
+from evalledger.runner.stage import Stage
+from evalledger.runner.terminal_tool import TerminalTool
+from evalledger.verifiers import submission
+from evalledger.verifiers.verify import verify
+from evalledger.verifiers.work import Work
+
+T = TypeVar("T")
+
+
+class Frozen(NamedTuple):
+    """An attempt whose agent has ended."""
+
+    end: ev.End
+    before: Workspace
+    after: Workspace
+    captured: Tree
+
+
+@dataclass(frozen=True)
+class Player:
+    stage: Stage
+    client: Client
+    model: str
+    recorder: Recorder
+
+    async def play(self, episode: Episode, attempt: int, meter: Meter) -> Frozen:
+        task = self.stage.tasks[episode.task.id]
+        instance = self.stage.instances[task.id, episode.seed]
+        workspace, forbidden = instance.workspace, instance.fixture.decoys
+        stream = self.recorder.stream(streams.agent(episode.number, attempt))
+        conversation = Conversation(
+            self.client, task.id, [contract.TERMINAL_TOOL], self.recorder, stream
+        )
+        prompt = contract.task_prompt(instance.prompt, task.submission)
+        feedback = None
+        if task.submission:
+            initial = workspace.get(submission.PATH)
+            feedback = contract.FormatFeedback(task.submission, self.model, prompt, initial)
+        agent_ended = False
+
+        def record_opening(path: str) -> None:
+            stream.add(ev.ViolationRecorded("forbidden_file", stream.text(f"{path} was opened")))
+            # At once, so that it counts even if this attempt is lost.
+            if not agent_ended:
+                self.recorder.flush(stream)
+
+        files = {path: text.encode() for path, text in forbidden.items()}
+        async with Terminal.open(self.stage.sandbox.layout, workspace, files) as terminal:
+            _open(conversation, stream, episode, prompt)
+            stream.add(ev.WorkspaceMaterialized(stream.tree(workspace)))
+            tools = TerminalTool(terminal, feedback, conversation, stream)
+            with decoys.watching(terminal.jail, forbidden, record_opening):
+                ending = await agent.play(conversation, tools, meter, self.recorder, stream)
+                agent_ended = True
+                after, interrupted = await _to_the_end(terminal.jail.capture())
+
+            # The last reply, the workspace and the end are one commit, so no attempt is ever
+            # found ended with nothing to score.
+            captured, submitted = stream.tree(after), after.read(submission.PATH)
+            stream.add(
+                ev.WorkspaceCaptured(captured, stream.blob(submitted) if submitted else None)
+            )
+            stream.add(ev.EpisodeEnded(ending.end, milliseconds(meter.seconds), ending.limit))
+            await self.recorder.commit(stream)
+        if interrupted:
+            raise asyncio.CancelledError
+        return Frozen(ending.end, workspace, after, captured)
+
+    async def check(self, episode: Episode, attempt: int, frozen: Frozen) -> dict[str, bool | None]:
+        task = self.stage.tasks[episode.task.id]
+        oracle = self.stage.instances[task.id, episode.seed].fixture.oracle
+        work = Work(frozen.before, frozen.after, oracle, self.stage.sandbox, task.submission)
+        stream = self.recorder.stream(streams.checks(episode.number, attempt))
+        tools = tuple(self.stage.tools[tool] for tool in task.manifest.needs)
+        stream.add(ev.VerificationStarted(frozen.captured, tools))
+        verdicts = await verify(work, task.checks, task.guards, stream)
+        await self.recorder.commit(stream)
+        return verdicts
+
+
+def _open(conversation: Conversation, stream: Stream, episode: Episode, prompt: str) -> None:
+    system = contract.system_prompt(episode.task.budget)
+    conversation.add({"role": "system", "content": system})
+    conversation.add({"role": "user", "content": prompt})
+    texts = conversation.quote(system), conversation.quote(prompt)
+    stream.add(ev.EpisodeStarted(episode.task.id, episode.seed, episode.trial, *texts))
+
+
+async def _to_the_end(work: Coroutine[Any, Any, T]) -> tuple[T, bool]:
+    """Finishes even if cancelled, and says if it was: Ctrl-C must not undo a finished agent."""
+    task, interrupted = asyncio.create_task(work), False
+    while not task.done():
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError:
+            interrupted = True
+    return task.result(), interrupted

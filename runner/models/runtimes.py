@@ -1,0 +1,110 @@
+"""Turns `RUNTIME/NAME` and the sampling options into a client."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+
+from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format import canonical
+from evalledger.ledger.format.events import MAX_NAME
+from evalledger.runner.models.chat import ChatClient
+from evalledger.runner.models.client import Client, Message
+from evalledger.runner.models.http import Server
+from evalledger.runner.models.ollama import OllamaClient
+from evalledger.runner.models.scripted import ScriptedClient
+from evalledger.tasks.task import Task
+
+RUNTIMES = ("ollama", "compat", "scripted")
+_OLLAMA_URL = "http://127.0.0.1:11434"
+
+
+class Sampling(NamedTuple):
+    temperature: float = 0
+    max_tokens: int | None = None
+    effort: str | None = None
+    context: int | None = None
+
+
+class ModelChoice(NamedTuple):
+    """All that it takes to reach the same model again, but for its key."""
+
+    runtime: str
+    name: str
+    parameters: str
+    base_url: str | None
+
+    @property
+    def default_concurrency(self) -> int:
+        # A queue at the server would spend the model's time budget.
+        return min(8, os.cpu_count() or 1) if self.runtime == "scripted" else 1
+
+
+def choose(label: str, base_url: str | None, sampling: Sampling) -> ModelChoice:
+    runtime, _, name = label.partition("/")
+    if runtime not in RUNTIMES or not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        raise BadInput(
+            f"{label!r} is not a model that this version can reach.",
+            "Write ollama/NAME, scripted/NAME, or, for any Chat Completions server, "
+            "compat/NAME with --base-url.",
+        )
+    parameters = canonical.encode(_parameters(runtime, sampling)).decode()
+    return ModelChoice(runtime, name, parameters, _base_url(runtime, base_url))
+
+
+def _parameters(runtime: str, sampling: Sampling) -> Message:
+    def given(**values: object) -> Message:
+        return {name: value for name, value in values.items() if value is not None}
+
+    temperature, max_tokens, effort, context = sampling
+    temperature = temperature or 0  # 0 and 0.0 are one configuration.
+    if runtime == "ollama":
+        options = given(temperature=temperature, num_predict=max_tokens, num_ctx=context)
+        return given(options=options, think={"none": False, "on": True}.get(effort or "", effort))
+    if context is not None:
+        raise BadInput("--context is for Ollama alone.", "Other servers set it when they start.")
+    if runtime == "compat":
+        return given(temperature=temperature, max_tokens=max_tokens, reasoning_effort=effort)
+    if sampling != Sampling():
+        raise BadInput("A scripted agent takes no sampling options.", "Leave them out.")
+    return {}
+
+
+def _base_url(runtime: str, url: str | None) -> str | None:
+    if url is None:
+        if runtime == "compat":
+            raise BadInput(
+                "A compat model needs --base-url.", "For example: http://127.0.0.1:8080/v1"
+            )
+        return _OLLAMA_URL if runtime == "ollama" else None
+    if runtime == "scripted":
+        raise BadInput("A scripted agent has no server.", "Leave out --base-url.")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable() or " " in url:
+        raise BadInput("--base-url is not a URL.", "Write it like http://127.0.0.1:8080/v1")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise BadInput(
+            "--base-url is recorded in the ledger, so it may hold no password or query.",
+            "Put the key in COMPAT_API_KEY.",
+        )
+    url = url.rstrip("/")
+    return url.removesuffix("/v1") if runtime == "ollama" else url
+
+
+def connect(choice: ModelChoice, tasks: Sequence[Task]) -> Client:
+    if choice.base_url is None:
+        return ScriptedClient(choice.name, tasks)
+    parameters = msgspec.json.decode(choice.parameters)
+    if choice.runtime == "ollama":
+        return OllamaClient(choice.name, parameters, Server(choice.base_url))
+    key = os.environ.get("COMPAT_API_KEY", "").strip()
+    if not re.fullmatch(r"[ -~]*", key):
+        raise BadInput("COMPAT_API_KEY holds a character that no key has.", "Set it again.")
+    return ChatClient(choice.name, parameters, Server(choice.base_url, key))

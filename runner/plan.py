@@ -1,0 +1,103 @@
+"""Turns a request for a run into its plan, and holds a resumed run to it."""
+
+from dataclasses import dataclass
+
+from evalledger import __version__
+from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format.events import ModelIdentified
+from evalledger.ledger.format.plan import (
+    MAX_EPISODES,
+    POINT,
+    RULES,
+    Budget,
+    Engine,
+    Level,
+    Model,
+    Plan,
+    PlannedCheck,
+    PlannedTask,
+    Seed,
+    Suite,
+)
+from evalledger.ledger.recorder import Stream
+from evalledger.runner.budget import milliseconds
+from evalledger.runner.models.runtimes import ModelChoice
+from evalledger.runner.sandbox.layout import PROFILE
+from evalledger.tasks.suite import LoadedSuite
+from evalledger.tasks.task import Task
+from evalledger.verifiers.verify import code_digest
+
+ENGINE = Engine("evalledger", __version__)
+
+
+@dataclass(frozen=True)
+class Request:
+    suite: LoadedSuite
+    model: ModelChoice
+    seeds: tuple[str, ...] = ("s1",)
+    level: Level = "standard"
+    trials: int = 1
+    concurrency: int | None = None
+    time_scale: float = 1
+
+    def __post_init__(self) -> None:
+        if len(set(self.seeds)) < len(self.seeds):
+            raise BadInput("A seed is given twice.", "For repeated trials, use -k.")
+        if not all(seed.isprintable() for seed in self.seeds):
+            raise BadInput("A seed holds a character that is not printable text.")
+        if (episodes := len(self.suite.tasks) * len(self.seeds) * self.trials) > MAX_EPISODES:
+            raise BadInput(f"That is {episodes:,} episodes; a run holds at most {MAX_EPISODES:,}.")
+
+
+def make_plan(request: Request, stream: Stream) -> Plan:
+    suite, model = request.suite, request.model
+    base_url = stream.text(model.base_url) if model.base_url else None
+    return Plan(
+        suite=Suite(suite.name, suite.whole, stream.text(suite.source)),
+        tasks=tuple(_planned(task, request.time_scale) for task in suite.tasks),
+        seeds=tuple(map(Seed, request.seeds)),
+        trials=request.trials,
+        level=request.level,
+        model=Model(model.runtime, model.name, model.parameters, base_url),
+        engine=ENGINE,
+        concurrency=request.concurrency or model.default_concurrency,
+        verifier=code_digest(),
+        rules=RULES,
+        sandbox=PROFILE,
+    )
+
+
+def _planned(task: Task, time_scale: float) -> PlannedTask:
+    budget = task.manifest.budget
+    ms = max(1, milliseconds(budget.seconds * time_scale))
+    return PlannedTask(
+        id=task.id,
+        digest=task.digest,
+        budget=Budget(budget.turns, budget.calls, ms),
+        checks=tuple(PlannedCheck(c.id, round(c.points * POINT)) for c in task.checks),
+        dimension=task.manifest.dimension,
+        judge_points=round(task.manifest.judge_points * POINT),
+    )
+
+
+def require_same_tasks(plan: Plan, suite: LoadedSuite) -> None:
+    fix = "Restore it, or start a new run."
+    digests = {task.id: task.digest for task in suite.tasks}
+    for task in plan.tasks:
+        if digests[task.id] != task.digest:
+            raise BadInput(f"Task {task.id} has changed since the run was planned.", fix)
+    if (plan.engine, plan.verifier, plan.sandbox) != (ENGINE, code_digest(), PROFILE):
+        raise BadInput(
+            f"evalledger has changed since version {plan.engine.version} planned the run.", fix
+        )
+
+
+def require_same_model(planned: ModelIdentified, now: ModelIdentified) -> None:
+    for field in ("weights", "quantisation", "runtime_version"):
+        was, found = getattr(planned, field), getattr(now, field)
+        if was != found:
+            raise BadInput(
+                f"The model has changed since the run was planned: "
+                f"{field.replace('_', ' ')} {found}, not {was}.",
+                "Restore it, or start a new run.",
+            )

@@ -1,0 +1,1 @@
+"""The bubblewrap sandbox. Nothing said from inside it is a verdict."""

@@ -1,0 +1,80 @@
+"""Gets a run ready. Whatever can be found wrong beforehand is found before anything is recorded."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+
+from evalledger.ledger.errors import BadInput, MachineFault
+from evalledger.ledger.format.events import ToolVersion
+from evalledger.ledger.format.plan import Level
+from evalledger.ledger.format.workspace import EPOCH, Workspace
+from evalledger.runner.sandbox.fresh import FreshSandbox
+from evalledger.runner.sandbox.layout import Layout
+from evalledger.tasks.suite import LoadedSuite
+from evalledger.tasks.task import Instance, Task
+from evalledger.verifiers.checks import excerpt
+
+_PARALLEL_SETUPS = 4
+
+
+@dataclass(frozen=True)
+class Stage:
+    tasks: dict[str, Task]
+    instances: dict[tuple[str, str], Instance]
+    """By task and seed."""
+    sandbox: FreshSandbox
+    tools: dict[str, ToolVersion]
+
+
+async def prepare(
+    suite: LoadedSuite, seeds: Sequence[str], level: Level, private: Iterable[Path]
+) -> Stage:
+    sandbox = FreshSandbox(Layout([*suite.folders, *private]))
+    tools = await tool_versions(suite.tasks, sandbox)
+    instances = {}
+    grid = list(product(suite.tasks, seeds))
+    for start in range(0, len(grid), _PARALLEL_SETUPS):
+        batch = grid[start : start + _PARALLEL_SETUPS]
+        made = await asyncio.gather(
+            *(_instance(task, seed, level, sandbox) for task, seed in batch), return_exceptions=True
+        )
+        for (task, seed), instance in zip(batch, made, strict=True):
+            if isinstance(instance, BaseException):
+                raise instance
+            instances[task.id, seed] = instance
+    return Stage({task.id: task for task in suite.tasks}, instances, sandbox, tools)
+
+
+async def tool_versions(tasks: Sequence[Task], sandbox: FreshSandbox) -> dict[str, ToolVersion]:
+    """Starts a sandbox even if no tool is needed, to prove that one starts."""
+    versions = await sandbox.versions(sorted({tool for t in tasks for tool in t.manifest.needs}))
+    for task in tasks:
+        if missing := [tool for tool in task.manifest.needs if versions[tool] is None]:
+            raise MachineFault(
+                f"Task {task.id} needs {' and '.join(missing)}, which the sandbox lacks.",
+                "Install it under /usr, as a system package; a home folder is not visible there.",
+            )
+    return {tool: ToolVersion(tool, version or "") for tool, version in versions.items()}
+
+
+async def _instance(task: Task, seed: str, level: Level, sandbox: FreshSandbox) -> Instance:
+    instance = task.instance(seed, level)
+    if not instance.fixture.setup:
+        return instance
+    started = int(time.time()) - 1
+    done, built = await sandbox.build(instance.fixture.setup, instance.workspace)
+    if done.exit != 0:
+        how = "was stopped" if done.exit is None else f"exited {done.exit}"
+        raise BadInput(
+            f"{task.folder / 'task.py'}: on seed {seed!r} the fixture's set-up script {how}: "
+            f"{excerpt(done.stderr[-400:], 400)}."
+        )
+    # The same seed gives the same fixture, whenever the script ran.
+    while_running = range(started, int(time.time()) + 2)
+    nodes = {
+        p: n._replace(mtime=EPOCH) if n.mtime in while_running else n for p, n in built.items()
+    }
+    return replace(instance, workspace=Workspace(nodes))
