@@ -133,14 +133,14 @@ def _jobs_left(home: Home, history: History) -> Iterator[Job]:
         if not attempts or not attempts[-1].ended:
             yield Job(episode, len(attempts) + 1)
         elif attempts[-1].awaits_checks:
-            yield Job(episode, len(attempts), partial(_frozen, home, attempts[-1]))
+            yield Job(episode, len(attempts), partial(_frozen, home, history.run, attempts[-1]))
 
 
-def _frozen(home: Home, attempt: Attempt) -> Frozen:
+def _frozen(home: Home, run: str, attempt: Attempt) -> Frozen:
     assert attempt.ended is not None
     assert attempt.initial is not None
     assert attempt.captured is not None
     final = attempt.captured.workspace
     with home.reader() as log:
-        before, after = read_workspace(log, attempt.initial), read_workspace(log, final)
+        before, after = read_workspace(log, run, attempt.initial), read_workspace(log, run, final)
     return Frozen(attempt.ended.end, before, after, final)

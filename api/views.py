@@ -46,7 +46,8 @@ def exit_code(card: Scorecard) -> Exit:
 def run_document(examined: Examined) -> Document:
     card = examined.card
     history, plan = card.history, card.history.plan
-    examined.text.preload(lambda event: streams.kind(event.header.stream) == "checks")
+    told = ev.CheckRecorded, ev.ViolationRecorded, ev.ModelFailed
+    examined.text.preload(lambda event: isinstance(event.body, told))
     chances = pass_hat_k(card.outcomes) if card.valid else {}
     return {
         "run_id": history.run,

@@ -1,6 +1,7 @@
 """What an auditor, or any other reader, needs from wherever the events are kept."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
 from typing import Protocol, Self
 
 from evalledger.ledger.crypto.merkle import Subtree
@@ -11,7 +12,7 @@ from evalledger.ledger.format.workspace import Workspace, from_manifest
 LOG = ""
 """Stands for a run id where the log's own streams are meant."""
 
-FetchBlobs = Callable[[Iterable[bytes]], Iterable[tuple[bytes, Salted]]]
+FetchBlobs = Callable[[str, Container[bytes]], Iterable[tuple[bytes, Salted]]]
 
 
 class Evidence(Protocol):
@@ -19,13 +20,15 @@ class Evidence(Protocol):
     def size(self) -> int: ...
     def events(self, run: str) -> Sequence[Stored]: ...
     def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]: ...
-    def blobs(self, commitments: Iterable[bytes]) -> Iterable[tuple[bytes, Salted]]: ...
+    def blobs(
+        self, run: str, wanted: Container[bytes] | None = None
+    ) -> Iterable[tuple[bytes, Salted]]: ...
 
 
 class WholeLog(Evidence, Protocol):
     def runs(self) -> list[str]: ...
     def entries(self) -> Iterable[tuple[int, bytes, bytes]]: ...
-    def commitments(self) -> Iterable[bytes]: ...
+    def blob_owners(self) -> list[str]: ...
 
 
 def decode(stored: Iterable[Stored]) -> list[Event]:
@@ -39,8 +42,8 @@ def decode(stored: Iterable[Stored]) -> list[Event]:
 class Texts:
     """The blobs that some events refer to, as text."""
 
-    def __init__(self, fetch: FetchBlobs, events: Sequence[Event]) -> None:
-        self._fetch, self._events = fetch, events
+    def __init__(self, fetch: FetchBlobs, run: str, events: Sequence[Event]) -> None:
+        self._fetch, self._events = partial(fetch, run), events
         self._blobs: dict[bytes, Salted] = {}
 
     def preload(self, wanted: Callable[[Event], bool] = lambda _: True) -> Self:
@@ -61,8 +64,8 @@ class Texts:
         return found.data.decode(errors="backslashreplace") if found else None
 
 
-def read_workspace(evidence: Evidence, tree: Tree) -> Workspace:
+def read_workspace(evidence: Evidence, run: str, tree: Tree) -> Workspace:
     """Raises KeyError if a part of it is missing."""
-    manifest = dict(evidence.blobs([tree.tree]))[tree.tree].data
-    files = dict(evidence.blobs({commitment for commitment, _ in references(manifest)}))
+    manifest = dict(evidence.blobs(run, {tree.tree}))[tree.tree].data
+    files = dict(evidence.blobs(run, {commitment for commitment, _ in references(manifest)}))
     return from_manifest(manifest, lambda blob: files[blob.blob].data)

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -67,9 +67,9 @@ class Home:
         with self.database.transaction(write=False) as connection:
             yield LogReader(connection)
 
-    def blobs(self, commitments: Iterable[bytes]) -> list[tuple[bytes, Salted]]:
+    def blobs(self, run: str, wanted: Container[bytes]) -> list[tuple[bytes, Salted]]:
         with self.reader() as log:
-            return list(log.blobs(commitments))
+            return list(log.blobs(run, wanted))
 
     def stream(self, run: str | None, name: str) -> Stream:
         """A new stream, for a writer that needs no recorder."""

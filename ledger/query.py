@@ -69,18 +69,19 @@ def query(home: Home, sql: str) -> Result:
 def refresh(home: Home) -> None:
     """Adds what the log has gained. The caller holds the `query` lock."""
     with home.reader() as log:
-        size = log.size()
+        size, done = log.size(), None
         if home.query_cache.exists():
             with _connect(home.query_cache, read_only=True) as cache:
                 done = _progress(cache, log)
-            if done == size:
-                return
-            if done is None:
-                drop(home)
+        if done == size:
+            return
+        if done is None:
+            drop(home)
         with _connect(home.query_cache, read_only=False) as cache:
             cache.begin()
-            start = _progress(cache, log) or _create_tables(cache)
-            _load(cache, log, start)
+            if done is None:
+                _create_tables(cache)
+            _load(cache, log, done or 0)
             cache.execute("DELETE FROM cache.progress")
             cache.execute(
                 f"INSERT INTO cache.progress VALUES ({size}, '{_root(log, size)}', $${_SCHEMA}$$)"
@@ -120,13 +121,12 @@ def _progress(cache: duckdb.DuckDBPyConnection, log: LogReader) -> int | None:
     return None
 
 
-def _create_tables(cache: duckdb.DuckDBPyConnection) -> int:
+def _create_tables(cache: duckdb.DuckDBPyConnection) -> None:
     cache.execute("CREATE SCHEMA cache")
     cache.execute("CREATE TABLE cache.progress (size BIGINT, root VARCHAR, schema VARCHAR)")
     for table, columns in COLUMNS.items():
         definitions = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
         cache.execute(f"CREATE TABLE {table} ({definitions})")
-    return 0
 
 
 def _load(cache: duckdb.DuckDBPyConnection, log: LogReader, start: int) -> None:
@@ -143,7 +143,7 @@ def _load(cache: duckdb.DuckDBPyConnection, log: LogReader, start: int) -> None:
                 f"An event of run {run} cannot be read: {error}.",
                 "`ledger audit --all` says which.",
             ) from None
-        for table, rows in all_rows(events, Texts(log.blobs, events).preload()).items():
+        for table, rows in all_rows(events, Texts(log.blobs, run, events).preload()).items():
             waiting[table] += rows
         if len(waiting["events"]) >= _ROWS_PER_LOAD or run == runs[-1]:
             for table, rows in waiting.items():
@@ -194,7 +194,7 @@ class QueryTables:
 
     def tables(self, run: str, audited: Audited) -> list[Table]:
         events: list[Event] = [event for event in audited.events if event.idx < self._size]
-        derived = all_rows(events, Texts(self._log.blobs, events).preload())
+        derived = all_rows(events, Texts(self._log.blobs, run, events).preload())
         return [Table(f"query table {t}", self._rows(t, run), derived[t]) for t in TABLES]
 
     def _rows(self, table: str, run: str) -> list[Row]:

@@ -1,11 +1,10 @@
 """How producers write to the ledger: sign events into streams, then await their commit."""
 
 import asyncio
-import hmac
 import secrets
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from hashlib import blake2b
 from typing import Protocol
 
 from evalledger.ledger.crypto.keys import Signer
@@ -16,6 +15,10 @@ from evalledger.ledger.format.canonical import Fact
 from evalledger.ledger.format.entry import Header, Record
 from evalledger.ledger.format.events import TYPE_OF, TYPES, Role, StreamHead
 from evalledger.ledger.format.workspace import Workspace, to_manifest
+
+_GATHERING_PASSES = 6
+_QUICK_SECONDS = 0.005
+_QUICK_BYTES = 1 << 20
 
 
 class Sink(Protocol):
@@ -41,7 +44,7 @@ class Stream:
             raise ValueError(f"a blob holds at most {MAX_BLOB_BYTES:,} bytes")
         # Equal data gets the same salt within a run, so it is stored once. The secret is never
         # saved, so nobody can test a guess against an erased blob, not even its owner.
-        salt = hmac.digest(self._secret, data, "sha256")[:SALT_BYTES]
+        salt = blake2b(data, key=self._secret, digest_size=SALT_BYTES).digest()
         commitment = commit(salt, data)
         self._blobs[commitment] = Salted(salt, data)
         return Blob(commitment)
@@ -95,12 +98,13 @@ class Recorder:
         self._sink, self._log, self._signers = sink, log, signers
         self._secret = secrets.token_bytes(32)
         self._streams: list[Stream] = []
+        self._stored: set[bytes] = set()
         self._records: list[Record] = []
         self._blobs: dict[bytes, Salted] = {}
         self._waiters: list[asyncio.Future[None]] = []
         self._writing: asyncio.Task[None] | None = None
         self._failure: Exception | None = None
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="ledger")
+        self._quick = False
 
     def stream(self, name: str) -> Stream:
         signer = self._signers[streams.ROLE_OF_KIND[streams.kind(name)]]
@@ -114,7 +118,8 @@ class Recorder:
         """Starts to commit all that was added to the stream."""
         records, blobs = stream.take()
         self._records += records
-        self._blobs.update(blobs)
+        self._blobs.update((key, blobs[key]) for key in blobs if key not in self._stored)
+        self._stored.update(blobs)
         if self._writing is None:
             self._writing = asyncio.create_task(self._write())
 
@@ -127,17 +132,18 @@ class Recorder:
     async def aclose(self) -> None:
         if self._writing:
             await self._writing
-        self._thread.shutdown()
 
     async def _write(self) -> None:
-        loop = asyncio.get_running_loop()
         while self._records or self._waiters:
+            # Producers that are about to commit get the chance to join this group.
+            for _ in range(_GATHERING_PASSES):
+                await asyncio.sleep(0)
             records, blobs, waiters = self._records, self._blobs, self._waiters
             self._records, self._blobs, self._waiters = [], {}, []
             # After a failure, later events would chain onto ones that were never stored.
             if self._failure is None:
                 try:
-                    await loop.run_in_executor(self._thread, self._sink.append, records, blobs)
+                    await self._append(records, blobs)
                 except Exception as error:
                     self._failure = error
             for waiter in waiters:
@@ -148,3 +154,12 @@ class Recorder:
                 else:
                     waiter.set_result(None)
         self._writing = None
+
+    async def _append(self, records: list[Record], blobs: dict[bytes, Salted]) -> None:
+        """A quick commit costs less than the trip to a thread; a slow one would stall the loop."""
+        started = time.monotonic()
+        if self._quick and sum(len(blob.data) for blob in blobs.values()) < _QUICK_BYTES:
+            self._sink.append(records, blobs)
+        else:
+            await asyncio.to_thread(self._sink.append, records, blobs)
+        self._quick = time.monotonic() - started < _QUICK_SECONDS

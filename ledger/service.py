@@ -55,7 +55,7 @@ def _examine(home: Home, log: LogReader, run: str) -> Examined:
         raise Inconclusive(f"Run {run} cannot be read: {report.gaps[0]}.")
     card = scorecard(history, damage=[str(finding) for finding in report.contradictions[:1]])
     issued = [event.body for event in history.receipts if isinstance(event.body, ReceiptIssued)]
-    return Examined(card, events, report, Texts(home.blobs, events), issued)
+    return Examined(card, events, report, Texts(home.blobs, run, events), issued)
 
 
 def issue_receipts(home: Home, examined: Examined) -> Examined:

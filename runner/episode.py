@@ -1,9 +1,7 @@
 """One attempt at one episode: play it, freeze what it left, and check that."""
 
-import asyncio
-from collections.abc import Coroutine
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
@@ -13,6 +11,7 @@ from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner import agent, contract
 from evalledger.runner.budget import Meter, milliseconds
+from evalledger.runner.cancellation import to_the_end
 from evalledger.runner.conversation import Conversation
 from evalledger.runner.models.client import Client
 from evalledger.runner.sandbox import decoys
@@ -22,8 +21,6 @@ from evalledger.runner.terminal_tool import TerminalTool
 from evalledger.verifiers import submission
 from evalledger.verifiers.verify import verify
 from evalledger.verifiers.work import Work
-
-T = TypeVar("T")
 
 
 class Frozen(NamedTuple):
@@ -68,22 +65,19 @@ class Player:
             _open(conversation, stream, episode, prompt)
             stream.add(ev.WorkspaceMaterialized(stream.tree(workspace)))
             tools = TerminalTool(terminal, feedback, conversation, stream)
-            with decoys.watching(terminal.jail, forbidden, record_opening):
+            with decoys.watching(terminal.jail, forbidden, record_opening) as poll_decoys:
                 ending = await agent.play(conversation, tools, meter, self.recorder, stream)
                 agent_ended = True
-                after, interrupted = await _to_the_end(terminal.jail.capture())
 
-            # The last reply, the workspace and the end are one commit, so no attempt is ever
-            # found ended with nothing to score.
-            captured, submitted = stream.tree(after), after.read(submission.PATH)
-            stream.add(
-                ev.WorkspaceCaptured(captured, stream.blob(submitted) if submitted else None)
-            )
-            stream.add(ev.EpisodeEnded(ending.end, milliseconds(meter.seconds), ending.limit))
-            await self.recorder.commit(stream)
-        if interrupted:
-            raise asyncio.CancelledError
-        return Frozen(ending.end, workspace, after, captured)
+                async def freeze() -> Frozen:
+                    after = await terminal.jail.capture()
+                    poll_decoys()
+                    captured = _close(stream, after, ending, meter)
+                    await self.recorder.commit(stream)
+                    return Frozen(ending.end, workspace, after, captured)
+
+                # Ctrl-C must not give an agent that has ended a second chance.
+                return await to_the_end(freeze())
 
     async def check(self, episode: Episode, attempt: int, frozen: Frozen) -> dict[str, bool | None]:
         task = self.stage.tasks[episode.task.id]
@@ -105,12 +99,9 @@ def _open(conversation: Conversation, stream: Stream, episode: Episode, prompt: 
     stream.add(ev.EpisodeStarted(episode.task.id, episode.seed, episode.trial, *texts))
 
 
-async def _to_the_end(work: Coroutine[Any, Any, T]) -> tuple[T, bool]:
-    """Finishes even if cancelled, and says if it was: Ctrl-C must not undo a finished agent."""
-    task, interrupted = asyncio.create_task(work), False
-    while not task.done():
-        try:
-            await asyncio.wait([task])
-        except asyncio.CancelledError:
-            interrupted = True
-    return task.result(), interrupted
+def _close(stream: Stream, after: Workspace, ending: agent.Ending, meter: Meter) -> Tree:
+    """These go in one commit with the last reply, so an ended attempt always has a workspace."""
+    captured, submitted = stream.tree(after), after.read(submission.PATH)
+    stream.add(ev.WorkspaceCaptured(captured, stream.blob(submitted) if submitted else None))
+    stream.add(ev.EpisodeEnded(ending.end, milliseconds(meter.seconds), ending.limit))
+    return captured

@@ -55,7 +55,6 @@ class Auditor:
         self._evidence, self._trust = evidence, trust
         self._projections, self._every_signature = projections, every_signature
         self._grants = Grants(trust.root)
-        self._referenced: set[bytes] = set()
         self._seen: set[int] = set()
 
     def audit_run(self, run: str) -> Audited:
@@ -65,7 +64,7 @@ class Auditor:
         keys = self._read(LOG).events
         audited = self._read(run)
         if checkpoint := self.report.checkpoint:
-            events = sorted([*keys, *audited.events])
+            events = sorted([*keys, *audited.events], key=lambda event: event.idx)
             self._flag(*tree.check_included(events, self._evidence, checkpoint))
         self._check_claims(run, audited)
         if run in self.report.unfinished:
@@ -88,10 +87,8 @@ class Auditor:
             for index in sorted(set(range(log.size())) - self._seen)[:1]:
                 what = "it is filed under no planned run"
                 self._flag(Finding("intact", "misfiled", f"event {index}", what, idx=index))
-            for commitment in log.commitments():
-                if commitment not in self._referenced:
-                    where = f"blob {commitment.hex()[:16]}"
-                    self._flag(Finding("intact", "blob_planted", where, "no event refers to it"))
+            for run in sorted(set(log.blob_owners()) - set(runs)):
+                self._flag(*check_blobs([], log, run))
 
     def scan_tree(self, log: WholeLog) -> None:
         if checkpoint := self.report.checkpoint:
@@ -113,16 +110,14 @@ class Auditor:
         chains = Chains(log_id(self._trust.log.name), run)
         for stored in self._evidence.events(run):
             chains.read(stored)
-            self._seen.add(stored.idx)
         events = chains.events
+        self._seen.update(event.idx for event in events)
         chains.check_keys(self._grants, self._every_signature)
         self._flag(*chains.findings)
         self.report.events += len(events)
 
         # 3. Every blob is there, and unchanged.
-        findings, referenced = check_blobs(events, self._evidence, run)
-        self._flag(*findings)
-        self._referenced |= referenced
+        self._flag(*check_blobs(events, self._evidence, run))
 
         if run == LOG:
             self._learn_keys(events)

@@ -1,6 +1,6 @@
-"""Checks that every blob is the one committed to, or was erased in the open."""
+"""Checks that a run's blobs are exactly those committed to, less any erased in the open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.evidence import Evidence
@@ -9,41 +9,41 @@ from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.events import BlobRedacted
 
 
-def check_blobs(
-    events: Sequence[Event], evidence: Evidence, run: str
-) -> tuple[list[Finding], set[bytes]]:
-    """Returns what is wrong, and the commitments that the events refer to."""
-    redacted = {
-        commitment
-        for event in events
-        if isinstance(event.body, BlobRedacted)
-        for commitment in event.body.commitments
-    }
-    findings: list[Finding] = []
+def check_blobs(events: Sequence[Event], evidence: Evidence, run: str) -> Iterator[Finding]:
     referrer: dict[bytes, Event] = {}
     trees: set[bytes] = set()
+    redacted: set[bytes] = set()
+    for event in reversed(events):
+        if isinstance(event.body, BlobRedacted):
+            redacted.update(event.body.commitments)
+        for commitment, is_tree in references(event.raw):
+            referrer[commitment] = event
+            if is_tree:
+                trees.add(commitment)
 
-    def flag(commitment: bytes, code: str, what: str) -> None:
-        blob = f"its blob {commitment.hex()[:16]}"
-        findings.append(at(referrer[commitment], "intact", code, f"{blob} {what}", run))
+    def finding(commitment: bytes, code: str, what: str) -> Finding:
+        blob = f"blob {commitment.hex()[:16]}"
+        if commitment in referrer:
+            return at(referrer[commitment], "intact", code, f"its {blob} {what}", run)
+        return Finding("intact", code, blob, f"it {what}", run or None)
 
-    sources = [(event, event.raw) for event in events]
-    while sources:
-        unread = set()
-        for event, source in sources:
-            for commitment, is_tree in references(source):
-                if commitment not in referrer or (is_tree and commitment not in trees):
-                    referrer.setdefault(commitment, event)
-                    unread.add(commitment)
-                    if is_tree:
-                        trees.add(commitment)
-        sources = []
-        for commitment, (salt, data) in evidence.blobs(list(unread)):
-            unread.discard(commitment)
-            if not opens(commitment, salt, data):
-                flag(commitment, "blob_changed", "is not the one that was signed")
-            elif commitment in trees:
-                sources.append((referrer[commitment], data))
-        for commitment in sorted(unread - redacted):
-            flag(commitment, "blob_missing", "is gone, and no signed redaction says why")
-    return findings, set(referrer)
+    present: set[bytes] = set()
+    changed: set[bytes] = set()
+    for commitment, (salt, data) in evidence.blobs(run):
+        if commitment in present:
+            yield finding(commitment, "blob_planted", "is stored twice")
+        present.add(commitment)
+        if not opens(commitment, salt, data):
+            changed.add(commitment)
+        elif commitment in trees:
+            for file, _ in references(data):
+                referrer.setdefault(file, referrer[commitment])
+
+    for commitment in sorted(changed):
+        yield finding(commitment, "blob_changed", "is not the one that was signed")
+    for commitment in sorted(referrer.keys() - present - redacted):
+        yield finding(commitment, "blob_missing", "is gone, and no signed redaction says why")
+    # The files of a manifest that is itself damaged or erased only seem to be strays.
+    if trees <= present - changed:
+        for commitment in sorted(present - referrer.keys()):
+            yield finding(commitment, "blob_planted", "belongs to no event")

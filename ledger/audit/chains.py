@@ -15,48 +15,45 @@ class Chains:
     def __init__(self, log: str, run: str) -> None:
         self.events: list[Event] = []
         self.findings: list[Finding] = []
-        self._log, self._run = log, run
+        self._run, self._owner = run, (log, run or None)
         self._entries: list[bytes] = []
-        self._last: dict[str, int] = {}
+        # By stream: the next entry's seq, prev and key, and where in `events` the last one is.
+        self._tips: dict[str, tuple[int, bytes | None, str, int]] = {}
 
     def read(self, stored: Stored) -> None:
-        leaf = leaf_hash(stored.entry)
-        if leaf != stored.leaf:
+        index, stream, seq, entry, salt, raw, stored_leaf = stored
+        leaf = leaf_hash(entry)
+        if leaf != stored_leaf:
             self._flag(stored, "entry_changed", "its entry is not the one hashed into the tree")
         try:
-            header = read_header(stored.entry)
+            header = read_header(entry)
         except ValueError as error:
             self._flag(stored, "bad_header", f"its header cannot be read: {error}")
             return
         body = None
-        if not opens(header.body, stored.salt, stored.body):
+        if not opens(header.body, salt, raw):
             self._flag(stored, "body_changed", "its body is not the one that was signed")
         else:
             try:
-                body = read_body(header.type, stored.body)
+                body = read_body(header.type, raw)
             except ValueError as error:
                 self._flag(stored, "bad_body", f"its body cannot be read: {error}")
-        event = Event(stored.idx, header, leaf, body, stored.body)
+        event = Event(index, header, leaf, body, raw)
 
-        filed = self._log, self._run, stored.stream, stored.seq
-        if (header.log, header.run or "", header.stream, header.seq) != filed:
+        if (header.log, header.run, header.stream, header.seq) != (*self._owner, stream, seq):
             self._flag(stored, "misfiled", "it was signed for another log, run or position")
-        self._check_link(event)
-        self._last[header.stream] = len(self.events)
-        self.events.append(event)
-        self._entries.append(stored.entry)
-
-    def _check_link(self, event: Event) -> None:
-        header = event.header
-        position = self._last.get(header.stream)
-        before = None if position is None else self.events[position]
-        expected = before.header.seq + 1 if before else 0
-        if header.seq != expected:
-            self._flag(event, "chain_broken", f"#{expected} of its stream should stand here")
-        elif header.prev != (before.leaf if before else None):
+        expected_seq, expected_prev, key, _ = self._tips.get(
+            header.stream, (0, None, header.key, 0)
+        )
+        if header.seq != expected_seq:
+            self._flag(event, "chain_broken", f"#{expected_seq} of its stream should stand here")
+        elif header.prev != expected_prev:
             self._flag(event, "chain_broken", "it does not follow the entry before it")
-        elif before and header.key != before.header.key:
+        elif header.key != key:
             self._flag(event, "chain_broken", "its stream was begun under another key")
+        self._tips[header.stream] = header.seq + 1, leaf, header.key, len(self.events)
+        self.events.append(event)
+        self._entries.append(entry)
 
     def check_keys(self, grants: Grants, every_signature: bool) -> None:
         """A stream's last signature commits to every byte before it, so by default only those
@@ -64,7 +61,8 @@ class Chains:
         for event in self.events:
             if objection := grants.objection(event.header, event.idx):
                 self._flag(event, "unauthorised", objection)
-        if every_signature or self.findings or any(self._forged(grants, [*self._last.values()])):
+        lasts = [position for *_, position in self._tips.values()]
+        if every_signature or self.findings or any(self._forged(grants, lasts)):
             for event in self._forged(grants, range(len(self.events))):
                 self._flag(event, "bad_signature", "its signature is wrong")
 

@@ -75,11 +75,12 @@ def root_with(leaves: Sequence[tuple[int, bytes]], size: int, read: ReadHashes) 
     """The root of a tree that has these (index, hash) leaves: many inclusion proofs at once."""
     starts = [0, *(index + 1 for index, _ in leaves)]
     ends = [*(index for index, _ in leaves), size]
-    gaps = [part for span in zip(starts, ends, strict=True) for part in cover(*span)]
-    known = [(Subtree(index, 0), digest) for index, digest in leaves]
+    gaps = [part for a, b in zip(starts, ends, strict=True) if a < b for part in cover(a, b)]
+    parts = [(index, 0, digest) for index, digest in leaves]
+    parts += [(*gap, digest) for gap, digest in zip(gaps, read(gaps), strict=True)]
     frontier = Frontier()
-    for subtree, digest in sorted([*known, *zip(gaps, read(gaps), strict=True)]):
-        frontier.append(digest, subtree.level)
+    for _, level, digest in sorted(parts):
+        frontier.append(digest, level)
     return frontier.root()
 
 

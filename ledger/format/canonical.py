@@ -15,7 +15,7 @@ Digest = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
 """A SHA-256 hash. JSON holds it as padded base64."""
 
 
-class Fact(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Fact(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """Signed data. Defaults are left out, so a new optional field keeps old bytes canonical."""
 
 

@@ -1,7 +1,9 @@
 """A log entry: a 64-byte Ed25519 signature, then a header that commits to the event's body."""
 
+import re
+from functools import lru_cache
 from hashlib import sha256
-from typing import Annotated, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -14,23 +16,26 @@ from evalledger.ledger.format.events import TYPES
 PAYLOAD_TYPE = b"application/vnd.evalledger.event+json"
 
 # Headers hold no free text, so they can be public.
-Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
-KeyId = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{8}\Z")]
-StreamName = Annotated[str, msgspec.Meta(pattern=r"^[a-z]{1,16}(\.[1-9][0-9]{0,15}){0,2}\Z")]
-TypeName = Annotated[str, msgspec.Meta(pattern=r"^[a-z]{1,24}\.[a-z_]{1,24}\Z")]
+_NAMES = {
+    "log": re.compile(r"[0-9a-f]{16}"),
+    "run": re.compile(r"[0-9a-f]{16}"),
+    "stream": re.compile(r"[a-z]{1,16}(\.[1-9][0-9]{0,15}){0,2}"),
+    "type": re.compile(r"[a-z]{1,24}\.[a-z_]{1,24}"),
+    "key": re.compile(r"[0-9a-f]{8}"),
+}
 
 
 class Header(Fact, frozen=True):
     v: Literal[1]
-    log: Id
-    stream: StreamName
+    log: str
+    stream: str
     seq: Count
-    type: TypeName
-    key: KeyId
+    type: str
+    key: str
     time: Count
     """The producer's clock, in Unix milliseconds. Nothing is decided by it."""
     body: Digest
-    run: Id | None = None
+    run: str | None = None
     prev: Digest | None = None
     """The leaf hash of the stream's previous entry."""
     tag: Digest | None = None
@@ -57,7 +62,7 @@ class Stored(NamedTuple):
     leaf: bytes
 
 
-class Event(NamedTuple):
+class Event(msgspec.Struct, frozen=True, gc=False):
     idx: int
     header: Header
     leaf: bytes
@@ -84,7 +89,16 @@ BODY_READERS = {name: canonical.Reader(kind.body) for name, kind in TYPES.items(
 
 
 def read_header(entry: bytes) -> Header:
-    return _read_header(entry[SIGNATURE_BYTES:])
+    header = _read_header(entry[SIGNATURE_BYTES:])
+    _check_names(header.log, header.run, header.stream, header.type, header.key)
+    return header
+
+
+@lru_cache(maxsize=4096)
+def _check_names(*names: str | None) -> None:
+    for (field, form), name in zip(_NAMES.items(), names, strict=True):
+        if name is not None and not form.fullmatch(name):
+            raise ValueError(f"its {field} is malformed")
 
 
 def read_body(type_name: str, raw: bytes) -> Fact | None:

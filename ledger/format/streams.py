@@ -4,6 +4,8 @@ The names are fixed by the plan, so two producers that take on the same attempt 
 first event.
 """
 
+from functools import lru_cache
+
 from evalledger.ledger.format.events import Role
 
 ROLE_OF_KIND: dict[str, Role] = {
@@ -34,9 +36,11 @@ def checks(episode: int, attempt: int) -> str:
     return f"checks.{episode}.{attempt}"
 
 
+@lru_cache(maxsize=4096)
 def kind(stream: str) -> str:
     return stream.partition(".")[0]
 
 
+@lru_cache(maxsize=4096)
 def numbers(stream: str) -> tuple[int, ...]:
     return tuple(map(int, stream.split(".")[1:]))

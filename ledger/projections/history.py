@@ -107,8 +107,8 @@ def _heads(last: dict[str, Event]) -> dict[str, ev.StreamHead]:
 
 def _apply(history: History, event: Event) -> None:
     kind = streams.kind(event.header.stream)
-    if kind in ("plan", "agent", "checks"):
-        _require(not history.closed, "it comes after the run was closed")
+    if history.closed and kind in ("plan", "agent", "checks"):
+        raise _Broken("it comes after the run was closed")
     if event.body is None:
         history.not_understood.append(event)
     elif kind == "agent":
@@ -138,10 +138,11 @@ def _place(history: History, event: Event) -> tuple[Episode, int]:
 
 def _open_attempt(history: History, episode: int, number: int) -> Attempt:
     attempts = history.attempts.get(episode, [])
-    _require(0 < number <= len(attempts), "its attempt was never started")
-    attempt = attempts[number - 1]
-    _require(not attempt.abandoned, "its attempt had been abandoned")
-    return attempt
+    if not 0 < number <= len(attempts):
+        raise _Broken("its attempt was never started")
+    if attempts[number - 1].abandoned:
+        raise _Broken("its attempt had been abandoned")
+    return attempts[number - 1]
 
 
 def _apply_agent(history: History, event: Event) -> None:

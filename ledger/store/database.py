@@ -30,9 +30,10 @@ class Database:
     def transaction(self, *, write: bool) -> Iterator[sa.Connection]:
         """A reader sees one moment of the ledger throughout. A writer excludes other writers."""
         try:
-            with self._engine.begin() as connection:
+            with self._engine.connect() as connection:
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
+                connection.commit()
         except sa.exc.DatabaseError as error:
             raise MachineFault(
                 f"The ledger {self.path} cannot be {'written' if write else 'read'}: {error.orig}.",

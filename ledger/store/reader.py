@@ -1,6 +1,6 @@
 """Reads the log as it stood at one moment. It checks nothing; that is the audit's job."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -38,9 +38,10 @@ _RECORDS = (
 _HASHES = sa.select(EVENTS.c.idx, _bytes(EVENTS.c.hashes)).where(
     EVENTS.c.idx.in_(sa.bindparam("keys", expanding=True))
 )
-_BLOBS = sa.select(BLOBS.c.commitment, _bytes(BLOBS.c.salt), _bytes(BLOBS.c.data)).where(
-    BLOBS.c.commitment.in_(sa.bindparam("keys", expanding=True))
-)
+_OF_RUN = BLOBS.c.run_id == sa.bindparam("run")
+_COMMITMENTS = sa.select(BLOBS.c.id, _bytes(BLOBS.c.commitment)).where(_OF_RUN)
+_BLOBS = sa.select(_bytes(BLOBS.c.commitment), _bytes(BLOBS.c.salt), _bytes(BLOBS.c.data))
+_SOME_BLOBS = _BLOBS.where(BLOBS.c.id.in_(sa.bindparam("keys", expanding=True)))
 _RUNS = sa.select(STREAMS.c.run_id).where(STREAMS.c.name == streams.plan(1)).order_by(STREAMS.c.id)
 
 
@@ -97,10 +98,17 @@ class LogReader:
             for last, level in subtrees
         ]
 
-    def blobs(self, commitments: Iterable[bytes]) -> Iterator[tuple[bytes, Salted]]:
-        """Those that are stored. One that cannot be unpacked comes with no salt and no data."""
+    def blobs(
+        self, run: str, wanted: Container[bytes] | None = None
+    ) -> Iterator[tuple[bytes, Salted]]:
+        """A run's blobs, or the wanted ones. One that will not unpack has no salt or data."""
+        rows: Iterable[Any]
+        if wanted is None:
+            rows = self.connection.execute(_BLOBS.where(_OF_RUN), {"run": run}).yield_per(64)
+        else:
+            rows = self._by_key(_SOME_BLOBS, (n for n, c in self.commitments(run) if c in wanted))
         unpack = zstandard.ZstdDecompressor().decompress
-        for commitment, salt, frame in self._by_key(_BLOBS, commitments):
+        for commitment, salt, frame in rows:
             try:
                 fits = zstandard.frame_content_size(frame) <= MAX_BLOB_BYTES
                 blob = Salted(salt, unpack(frame, allow_extra_data=False)) if fits else None
@@ -108,11 +116,13 @@ class LogReader:
                 blob = None
             yield commitment, blob or Salted(b"", b"")
 
-    def commitments(self) -> Iterable[bytes]:
-        """Of every stored blob."""
-        return self.connection.scalars(sa.select(_bytes(BLOBS.c.commitment)))
+    def commitments(self, run: str) -> Sequence[tuple[int, bytes]]:
+        return self.connection.execute(_COMMITMENTS, {"run": run}).all()
+
+    def blob_owners(self) -> list[str]:
+        return list(self.connection.scalars(sa.select(BLOBS.c.run_id).distinct()))
 
     def _by_key(self, query: sa.Executable, keys: Iterable[object]) -> Iterator[Any]:
         remaining = iter(keys)
         while batch := list(islice(remaining, _KEYS_PER_QUERY)):
-            yield from self.connection.execute(query, {"keys": batch})
+            yield from self.connection.execute(query, {"keys": batch}).all()

@@ -44,9 +44,13 @@ class EventTable(SQLModel, table=True):
 
 
 class BlobTable(SQLModel, table=True):
+    """Found through its run. An index of commitments would dirty a page for each blob written."""
+
     __tablename__ = "blobs"
 
-    commitment: bytes = Field(primary_key=True)
+    id: int | None = Field(primary_key=True, sa_type=_Index)
+    run_id: str = Field(index=True)
+    commitment: bytes
     salt: bytes
     data: bytes
     """One zstd frame."""

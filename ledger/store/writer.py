@@ -1,11 +1,12 @@
 """Appends to the log. Every commit extends the tree and signs a checkpoint of it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import sqlalchemy as sa
 import zstandard
-from sqlalchemy.dialects.sqlite import insert
 
 from evalledger.ledger.crypto import merkle
 from evalledger.ledger.crypto.keys import Signer
@@ -17,11 +18,10 @@ from evalledger.ledger.store.database import Database
 from evalledger.ledger.store.reader import LogReader
 from evalledger.ledger.store.tables import BLOBS, EVENTS, HEAD, STREAMS
 
-_READ_HEAD = sa.select(HEAD.c.checkpoint).with_for_update()
-_WRITE_HEAD = sa.update(HEAD)
-_ADD_STREAMS = sa.insert(STREAMS)
-_ADD_EVENTS = sa.insert(EVENTS)
-_ADD_BLOBS = insert(BLOBS).on_conflict_do_nothing()
+# Every commit runs these, so they skip the compiler.
+_READ_HEAD = "SELECT checkpoint FROM head"
+_WRITE_HEAD = "UPDATE head SET checkpoint = ?"
+_ROWS_PER_INSERT = 128
 _FIND_TIP = (
     sa.select(EVENTS.c.stream_id, EVENTS.c.seq, EVENTS.c.entry)
     .where(
@@ -46,7 +46,7 @@ class LogWriter:
 
     def __init__(self, database: Database, log_key: Signer) -> None:
         self._database, self._log_key = database, log_key
-        self._pack = zstandard.ZstdCompressor().compress
+        self._pack = zstandard.ZstdCompressor(level=1).compress
         # The frontier and the tips hold for as long as the stored checkpoint is this one.
         self._checkpoint: bytes | None = None
         self._frontier = merkle.Frontier()
@@ -58,18 +58,20 @@ class LogWriter:
         self._extend(connection, records)
 
     def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
-        packed = [
-            {"commitment": commitment, "salt": salt, "data": self._pack(data)}
-            for commitment, (salt, data) in blobs.items()
-        ]
+        """Events of one run, with the blobs that they are the first to refer to."""
+        run = (records[0].header.run or "") if records else ""
+        packed = [(None, run, key, salt, self._pack(data)) for key, (salt, data) in blobs.items()]
         with self._database.transaction(write=True) as connection:
-            checkpoint = self._extend(connection, records)
-            if packed:
-                connection.execute(_ADD_BLOBS, packed)
+            checkpoint, added = self._extend(connection, records)
+            if added < len(records):  # Sent again, so some of the blobs may be here already.
+                stored = {commitment for _, commitment in LogReader(connection).commitments(run)}
+                packed = [row for row in packed if added and row[2] not in stored]
+            _insert(connection, BLOBS, packed)
         self._checkpoint = checkpoint
 
-    def _extend(self, connection: sa.Connection, records: Sequence[Record]) -> bytes:
-        stored = connection.scalar(_READ_HEAD)
+    def _extend(self, connection: sa.Connection, records: Sequence[Record]) -> tuple[bytes, int]:
+        """Returns the new checkpoint, and how many of the events were new."""
+        stored = connection.exec_driver_sql(_READ_HEAD).scalar()
         known, self._checkpoint = self._checkpoint, None
         if known is None or stored != known:
             self._catch_up(LogReader(connection))
@@ -86,27 +88,16 @@ class LogWriter:
                     "Another process may be writing the same run.",
                 )
             if not tip.length:
-                new_streams.append({"id": tip.stream_id, "run_id": stream[0], "name": stream[1]})
+                new_streams.append((tip.stream_id, *stream))
             leaf = merkle.leaf_hash(entry)
             self._tips[stream] = _Tip(tip.stream_id, tip.length + 1, leaf)
-            new_events.append(
-                {
-                    "idx": self._frontier.size,
-                    "stream_id": tip.stream_id,
-                    "seq": header.seq,
-                    "entry": entry,
-                    "salt": salt,
-                    "body": body,
-                    "hashes": self._frontier.append(leaf),
-                }
-            )
-        if new_streams:
-            connection.execute(_ADD_STREAMS, new_streams)
-        if new_events:
-            connection.execute(_ADD_EVENTS, new_events)
+            index, hashes = self._frontier.size, self._frontier.append(leaf)
+            new_events.append((index, tip.stream_id, header.seq, entry, salt, body, hashes))
+        _insert(connection, STREAMS, new_streams)
+        _insert(connection, EVENTS, new_events)
         checkpoint = self._sign()
-        connection.execute(_WRITE_HEAD, {"checkpoint": checkpoint})
-        return checkpoint
+        connection.exec_driver_sql(_WRITE_HEAD, (checkpoint,))
+        return checkpoint, len(new_events)
 
     def _sign(self) -> bytes:
         origin = self._log_key.verifier.name
@@ -138,3 +129,18 @@ class LogWriter:
     ) -> bool:
         position = EVENTS.c.stream_id == tip.stream_id, EVENTS.c.seq == header.seq
         return bool(connection.scalar(sa.select(EVENTS.c.entry).where(*position)) == entry)
+
+
+def _insert(connection: sa.Connection, table: sa.Table, rows: Sequence[tuple[object, ...]]) -> None:
+    """Many rows a statement: the driver gives up the GIL at each step, then waits for it."""
+    for start in range(0, len(rows), _ROWS_PER_INSERT):
+        batch = rows[start : start + _ROWS_PER_INSERT]
+        statement = _insert_statement(table, len(batch))
+        connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
+
+
+@cache
+def _insert_statement(table: sa.Table, rows: int) -> str:
+    columns = table.columns.keys()
+    values = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
+    return f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {values}"

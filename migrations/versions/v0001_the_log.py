@@ -36,9 +36,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "blobs",
-        sa.Column("commitment", sa.LargeBinary, primary_key=True),
-        *_required(sa.LargeBinary(), "salt", "data"),
+        sa.Column("id", index, primary_key=True),
+        *_required(sa.String(), "run_id"),
+        *_required(sa.LargeBinary(), "commitment", "salt", "data"),
     )
+    op.create_index("ix_blobs_run_id", "blobs", ["run_id"])
     statuses = ("protocol", "gate", "score", "ranking", "certification")
     points = ("machine", "machine_possible", "penalty", "machine_after_penalty", "judge", "total")
     op.create_table(

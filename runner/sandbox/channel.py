@@ -9,12 +9,13 @@ from evalledger.runner.sandbox.output import Output
 
 _CHUNK = 1 << 20
 """One read of this size empties a pipe, however far a command has enlarged it."""
+_buffer = memoryview(bytearray(_CHUNK))
 
 
 def _read(descriptor: int, size: int) -> bytes | None:
-    """None if nothing is waiting."""
+    """None if nothing is waiting. Only the event loop's thread reads, so one buffer serves."""
     try:
-        return os.read(descriptor, size)
+        return bytes(_buffer[: os.readv(descriptor, [_buffer[:size]])])
     except BlockingIOError:
         return None
     except ConnectionResetError:
@@ -38,13 +39,17 @@ class Control:
         """The next `WORD NUMBER` line with a wanted word. Raises EOFError if the sandbox died."""
         chunk = _read(self._descriptor, 4096)
         self._unread = self._unread[-4096:] + (chunk or b"")
+        message = self._next(wanted)
+        if message is None and chunk == b"":
+            raise EOFError
+        return message
+
+    def _next(self, wanted: tuple[str, ...]) -> tuple[str, int] | None:
         while b"\n" in self._unread:
             line, _, self._unread = self._unread.partition(b"\n")
             word, _, number = line.decode("ascii", "replace").partition(" ")
             if word in wanted and number.isdigit() and len(number) < 10:
                 return word, int(number)
-        if chunk == b"":
-            raise EOFError
         return None
 
     async def receive(self, *wanted: str) -> tuple[str, int]:
@@ -52,9 +57,11 @@ class Control:
         readable = asyncio.Event()
         loop.add_reader(self._descriptor, readable.set)
         try:
-            while (message := self.poll(*wanted)) is None:
-                readable.clear()
+            message = self._next(wanted)
+            while message is None:
                 await readable.wait()
+                readable.clear()
+                message = self.poll(*wanted)
         finally:
             loop.remove_reader(self._descriptor)
         return message

@@ -9,10 +9,12 @@ from evalledger.runner.sandbox.jail import Jail
 
 
 @contextmanager
-def watching(jail: Jail, paths: Collection[str], opened: Callable[[str], None]) -> Iterator[None]:
-    """Calls `opened` once for each decoy that is opened, at the latest as the block ends."""
+def watching(
+    jail: Jail, paths: Collection[str], opened: Callable[[str], None]
+) -> Iterator[Callable[[], None]]:
+    """Calls `opened` once for each decoy that is opened. Yields a way to look at once."""
     if not paths:
-        yield
+        yield lambda: None
         return
     from inotify_simple import INotify, flags  # It exists on Linux alone.
 
@@ -36,4 +38,4 @@ def watching(jail: Jail, paths: Collection[str], opened: Callable[[str], None]) 
         loop.add_reader(inotify.fileno(), report)
         stack.callback(report)
         stack.callback(loop.remove_reader, inotify.fileno())
-        yield
+        yield report

@@ -11,16 +11,21 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from evalledger.ledger.errors import MachineFault
 from evalledger.ledger.format.workspace import Node, Workspace
+from evalledger.runner.cancellation import in_thread
 from evalledger.runner.sandbox.channel import Control
 from evalledger.runner.sandbox.layout import NOBODY, WRITABLE, Layout
 from evalledger.runner.sandbox.processes import Processes
 from evalledger.verifiers import snapshot
+
+T = TypeVar("T")
 
 MAX_FILES = 200_000
 _WATCH_SECONDS = 0.2
@@ -60,8 +65,11 @@ class Jail:
         with jail._held:
             try:
                 try:
-                    await jail._enter(jail._launch(command, files, inherit))
-                    await asyncio.to_thread(jail._fill, workspace)
+                    # --die-with-parent fires when the spawning *thread* ends. The loop's own
+                    # worker threads last as long as it does.
+                    info = await in_thread(partial(jail._launch, command, files, inherit))
+                    await jail._enter(info)
+                    await jail._fill(workspace)
                 except OSError as error:
                     raise MachineFault(
                         f"The sandbox cannot be set up: {error}.",
@@ -111,8 +119,7 @@ class Jail:
             self.control = Control(control)
             (self.stdout, stdout), (self.stderr, stderr) = pipe(), pipe()
             caps = str(layout.profile.processes), str(layout.profile.memory_mb << 10)
-            init = ["/bin/bash", "--norc", "/run/init.bash", *caps, *command]
-            # On the loop's thread: --die-with-parent fires when the spawning *thread* ends.
+            init = ["/bin/sh", "/run/init.sh", *caps, *command]
             self._bwrap = subprocess.Popen(
                 [*layout.launcher, "--args", str(packed), *init],
                 stdin=its_control,
@@ -137,6 +144,9 @@ class Jail:
             raise _refusal(said.decode(errors="replace").strip()) from None
         pid = json.loads(os.pread(info, 4096, 0))["child-pid"]
         self._init = self._hold(os.pidfd_open(pid))
+        # A woken shell then runs beside the runner, and not in its place.
+        with suppress(PermissionError):
+            os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
         self.root = Path(f"/proc/{pid}/root")
         proc, *self._writable = (
             self._hold(os.open(self.root / name, os.O_RDONLY | os.O_DIRECTORY))
@@ -153,9 +163,16 @@ class Jail:
         if sum(fs.f_files - fs.f_ffree for fs in map(os.fstatvfs, self._writable)) > MAX_FILES:
             self.kill()
 
-    def _fill(self, workspace: Workspace) -> None:
-        with _as_sandbox_user():
-            snapshot.write_folder(self._writable[0], workspace)
+    async def _fill(self, workspace: Workspace) -> None:
+        def write() -> None:
+            with _as_sandbox_user():
+                snapshot.write_folder(self._writable[0], workspace)
+
+        await self._file_work(write, len(workspace), sum(len(n.data) for n in workspace.values()))
+
+    async def _file_work(self, work: Callable[[], T], files: int, size: int) -> T:
+        """A handful of files take less time than the trip to a thread."""
+        return work() if files < 50 and size < 1 << 20 else await in_thread(work)
 
     def peek(self, name: str, limit: int) -> Node | None:
         """One file at the top of the live workspace."""
@@ -169,7 +186,10 @@ class Jail:
     async def capture(self) -> Workspace:
         """Kills every process first, so that nothing changes under the snapshot."""
         await self.stop()
-        return await asyncio.to_thread(snapshot.read_folder, self._writable[0], unlock=True)
+        read = partial(snapshot.read_folder, self._writable[0], unlock=True)
+        used = os.fstatvfs(self._writable[0])
+        size = (used.f_blocks - used.f_bfree) * used.f_frsize
+        return await self._file_work(read, used.f_files - used.f_ffree, size)
 
     def kill(self) -> None:
         if self._init is not None:
@@ -199,13 +219,18 @@ async def _ended(process: int) -> None:
         loop.remove_reader(process)
 
 
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
+
+
 @contextmanager
 def _as_sandbox_user() -> Iterator[None]:
     """Root has no id inside the sandbox, so cannot create files there. Affects this thread only."""
     if os.geteuid() != 0:
         yield
         return
-    libc = ctypes.CDLL(None)
+    libc = _libc()
     libc.setfsgid(NOBODY)
     libc.setfsuid(NOBODY)
     try:

@@ -94,7 +94,7 @@ def _our_own_folders() -> Iterator[Path]:
     """Every place under /usr that may hold the built-in tasks' hidden cases and solutions."""
     yield Path(evalledger.__file__).parent
     yield Path(__file__).resolve().parents[2]  # In a checkout, its root.
-    yield from (_USR / "src", _USR / "local/src")
+    yield from (_USR / "src", _USR / "local/src")  # Where other checkouts of it would be.
     for prefix in (_USR, _USR / "local"):
         yield from prefix.glob("lib*/python3*/*-packages/evalledger")
 
