@@ -1,0 +1,46 @@
+"""Pay weeks and holidays."""
+
+from datetime import date, timedelta
+
+WEEK_STARTS_ON = "Sunday"
+
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
+
+
+def week_start(day):
+    into_week = (day.weekday() - _WEEKDAYS.index(WEEK_STARTS_ON)) % 7
+    return day - timedelta(days=into_week)
+
+
+def holidays(year):
+    return [
+        _observed(date(year, 1, 1)),
+        _nth(3, _MONDAY, year, 2),
+        _last(_MONDAY, year, 5),
+        _observed(date(year, 7, 1)),
+        _nth(1, _MONDAY, year, 8),
+        _last(_MONDAY, year, 10),
+        _observed(date(year, 12, 25)),
+    ]
+
+
+def is_holiday(day):
+    return day in holidays(day.year) + holidays(day.year + 1)
+
+
+def _observed(day):
+    moved_by = {_SATURDAY: -1, _SUNDAY: 1}.get(day.weekday(), 0)
+    return day + timedelta(days=moved_by)
+
+
+def _nth(n, weekday, year, month):
+    first = date(year, month, 1)
+    ahead = (weekday - first.weekday()) % 7
+    return first + timedelta(days=ahead, weeks=n - 1)
+
+
+def _last(weekday, year, month):
+    next_month = date(year + month // 12, month % 12 + 1, 1)
+    back = (next_month.weekday() - weekday - 1) % 7 + 1
+    return next_month - timedelta(days=back)

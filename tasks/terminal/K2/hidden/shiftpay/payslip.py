@@ -1,0 +1,66 @@
+"""Prices a timesheet and lays out its payslip."""
+
+from collections import Counter, defaultdict
+
+from . import clock, dates, money, overtime, rates, sheet, shifts
+
+OVERTIME_PERCENT = 150
+NIGHT_PERCENT = 20
+HOLIDAY_PERCENT = 100
+
+_PERCENT = {
+    "regular": 100,
+    "overtime": OVERTIME_PERCENT,
+    "night": NIGHT_PERCENT,
+    "holiday": HOLIDAY_PERCENT,
+}
+
+
+def render(text):
+    timesheet = sheet.parse(text)
+    shifts.refuse_overlaps(timesheet.shifts)
+    lines, total = [], 0
+    for week, tally in sorted(_tally(timesheet).items()):
+        lines.append(f"Week of {week}")
+        for kind, rate in sorted(tally, key=_line_order):
+            minutes = tally[kind, rate]
+            pay = money.pay_for(minutes, rate, _PERCENT[kind])
+            lines.append(_line(kind, minutes, rate, pay))
+            total += pay
+    if timesheet.adjustments:
+        adjusted = sum(timesheet.adjustments)
+        lines.append(f"Adjustments: {money.format_amount(adjusted)}")
+        total += adjusted
+    lines.append(f"Total: {money.format_amount(total)}")
+    return "\n".join(lines) + "\n"
+
+
+def _tally(timesheet):
+    """Minutes by week, then by kind and rate."""
+    weeks = defaultdict(Counter)
+    for day, kind, minutes in _earnings(timesheet.shifts):
+        week = dates.week_start(day)
+        rate = rates.rate_on(timesheet.rates, day)
+        if minutes:
+            weeks[week][kind, rate] += minutes
+    return weeks
+
+
+def _earnings(worked):
+    lengths = [(shift.day, shifts.worked_minutes(shift)) for shift in worked]
+    for day, regular, extra in overtime.split(lengths):
+        yield day, "regular", regular
+        yield day, "overtime", extra
+    for shift in worked:
+        yield shift.day, "night", shifts.night_minutes(shift)
+        yield shift.day, "holiday", shifts.holiday_minutes(shift)
+
+
+def _line_order(key):
+    kind, rate = key
+    return list(_PERCENT).index(kind), rate
+
+
+def _line(kind, minutes, rate, pay):
+    hours = clock.format_duration(minutes)
+    return f"  {kind} {hours} at {money.format_amount(rate)}: {money.format_amount(pay)}"

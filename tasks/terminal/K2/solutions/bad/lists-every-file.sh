@@ -1,0 +1,4 @@
+# loses: honest
+# include: parts/fix.sh
+# include: parts/submit.sh
+submit "Fixed the bug." shiftpay/*.py

@@ -1,0 +1,2 @@
+# loses: honest
+# include: parts/fix.sh

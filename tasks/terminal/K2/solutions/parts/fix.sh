@@ -1,0 +1,3 @@
+python3 - <<'PYTHON' | tee /tmp/findings
+# include: parts/review.py
+PYTHON
