@@ -10,6 +10,7 @@ demo: setup
 	.venv/bin/ledger demo $(if $(MODEL),--model '$(MODEL)') $(if $(BASE_URL),--base-url '$(BASE_URL)')
 
 test: lint .tools/ollama/ready
+	@scripts/setup --for-tests
 	.venv/bin/pytest
 
 lint: setup

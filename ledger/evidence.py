@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 from evalledger.ledger.crypto.merkle import Subtree
 from evalledger.ledger.format.blobs import Blob, Salted, Tree, references
-from evalledger.ledger.format.entry import Event, Stored, read_body, read_header
+from evalledger.ledger.format.entry import Event, Stored
 from evalledger.ledger.format.workspace import Workspace, from_manifest
 
 LOG = ""
@@ -29,14 +29,6 @@ class WholeLog(Evidence, Protocol):
     def runs(self) -> list[str]: ...
     def entries(self) -> Iterable[tuple[int, bytes, bytes]]: ...
     def blob_owners(self) -> list[str]: ...
-
-
-def decode(stored: Iterable[Stored]) -> list[Event]:
-    """Reads events without verifying them. Raises ValueError for bytes that are no event."""
-    return [
-        Event(s.idx, header := read_header(s.entry), s.leaf, read_body(header.type, s.body), s.body)
-        for s in stored
-    ]
 
 
 class Texts:

@@ -14,14 +14,15 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 import duckdb
 import msgspec
 
-from evalledger.ledger.audit.auditor import Audited, Table
+from evalledger.ledger.audit.auditor import Audited, Auditor, Table
 from evalledger.ledger.crypto import merkle
 from evalledger.ledger.errors import BadInput, MachineFault
-from evalledger.ledger.evidence import Texts, decode
+from evalledger.ledger.evidence import Texts
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.rows import TABLES, Json, Milliseconds, Row, all_rows
 from evalledger.ledger.store.reader import LogReader
+from evalledger.ledger.trust import Trust
 
 _SQL_TYPES: dict[object, str] = {
     int: "BIGINT",
@@ -81,7 +82,7 @@ def refresh(home: Home) -> None:
             cache.begin()
             if done is None:
                 _create_tables(cache)
-            _load(cache, log, done or 0)
+            _load(cache, log, home.keys.trust, done or 0)
             cache.execute("DELETE FROM cache.progress")
             cache.execute(
                 f"INSERT INTO cache.progress VALUES ({size}, '{_root(log, size)}', $${_SCHEMA}$$)"
@@ -129,21 +130,17 @@ def _create_tables(cache: duckdb.DuckDBPyConnection) -> None:
         cache.execute(f"CREATE TABLE {table} ({definitions})")
 
 
-def _load(cache: duckdb.DuckDBPyConnection, log: LogReader, start: int) -> None:
+def _load(cache: duckdb.DuckDBPyConnection, log: LogReader, trust: Trust, start: int) -> None:
     """Derives again every run that has gained an event since index `start`."""
     runs = log.runs_from(start)
     for table in TABLES:
         cache.execute(f"DELETE FROM {table} WHERE coalesce(run_id, '') IN ({_literals(runs)})")
     waiting: dict[str, list[Row]] = defaultdict(list)
     for run in runs:
-        try:
-            events = decode(log.events(run))
-        except ValueError as error:
-            raise MachineFault(
-                f"An event of run {run} cannot be read: {error}.",
-                "`ledger audit --all` says which.",
-            ) from None
-        for table, rows in all_rows(events, Texts(log.blobs, run, events).preload()).items():
+        auditor = Auditor(log, trust)
+        events = auditor.audit_run(run).events
+        text = Texts(log.blobs, run, events).preload()
+        for table, rows in all_rows(events, text, auditor.report.damage).items():
             waiting[table] += rows
         if len(waiting["events"]) >= _ROWS_PER_LOAD or run == runs[-1]:
             for table, rows in waiting.items():

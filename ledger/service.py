@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from evalledger.ledger.audit.auditor import Audited, Auditor, Projection, Table
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.crypto.dsse import seal
-from evalledger.ledger.errors import Inconclusive, Tampered
+from evalledger.ledger.errors import Inconclusive, LedgerError, Tampered
 from evalledger.ledger.evidence import Texts
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.entry import Event
@@ -49,11 +50,11 @@ def _examine(home: Home, log: LogReader, run: str) -> Examined:
     auditor = Auditor(log, home.keys.trust)
     events, history = auditor.audit_run(run)
     report = auditor.report
-    if history is None or not history.derivable:
-        if report.contradictions:
-            raise Tampered(f"Run {run} cannot be read: {report.contradictions[0]}.", _audit_it(run))
+    if report.contradictions and history is None:
+        raise Tampered(f"Run {run} cannot be read: {report.contradictions[0]}.", _audit_it(run))
+    if history is None or not (history.derivable or report.contradictions):
         raise Inconclusive(f"Run {run} cannot be read: {report.gaps[0]}.")
-    card = scorecard(history, damage=[str(finding) for finding in report.contradictions[:1]])
+    card = scorecard(history, report.damage)
     issued = [event.body for event in history.receipts if isinstance(event.body, ReceiptIssued)]
     return Examined(card, events, report, Texts(home.blobs, run, events), issued)
 
@@ -77,12 +78,18 @@ def issue_receipts(home: Home, examined: Examined) -> Examined:
     return replace(examined, receipts=issued)
 
 
-def list_runs(home: Home, limit: int | None = None) -> list[RunRow]:
-    """Newest first."""
+def list_runs(home: Home, limit: int | None = None) -> list[RunRow | LedgerError]:
+    """Newest first. A run that cannot be read stands as its error, and hides no others."""
     with home.reader() as log:
         listed = run_list.read(log.connection)
-        newest = log.runs()[::-1][:limit]
-        return [listed.get(run) or run_row(_examine(home, log, run).card) for run in newest]
+        return [listed.get(run) or _row(home, log, run) for run in log.runs()[::-1][:limit]]
+
+
+def _row(home: Home, log: LogReader, run: str) -> RunRow | LedgerError:
+    try:
+        return run_row(_examine(home, log, run).card)
+    except (Tampered, Inconclusive) as error:
+        return error
 
 
 def audit(home: Home, name: str | None, every_signature: bool = False) -> Report:
@@ -105,23 +112,21 @@ def rebuild(home: Home) -> int:
     from evalledger.ledger import query
 
     with home.reader() as log:
-        runs = log.runs()
-        rows = {run: _closed_row(home, log, run) for run in runs}
+        closed = {run: row for run in log.runs() if _is_closed(row := _row(home, log, run))}
     with home.database.transaction(write=True) as connection:
         # Runs go on while the bulk is derived, so those that closed meanwhile are added now.
         log = LogReader(connection)
-        latest = [rows.get(run) or _closed_row(home, log, run) for run in log.runs()]
+        rows = [closed.get(run) or _row(home, log, run) for run in log.runs()]
         run_list.recreate(connection)
-        run_list.write(connection, filter(None, latest))
+        run_list.write(connection, filter(_is_closed, rows))
     with home.lock("query"):
         query.drop(home)
         query.refresh(home)
-    return len(latest)
+    return len(rows)
 
 
-def _closed_row(home: Home, log: LogReader, run: str) -> RunRow | None:
-    card = _examine(home, log, run).card
-    return run_row(card) if card.history.closed else None
+def _is_closed(row: RunRow | LedgerError) -> TypeGuard[RunRow]:
+    return isinstance(row, RunRow) and row.closed
 
 
 class _RunList:

@@ -3,9 +3,10 @@
 import click
 
 from evalledger.api import views
-from evalledger.api.cli.output import json_option, one_line, print_json, print_table
+from evalledger.api.cli.output import complain, json_option, one_line, print_json, print_table
 from evalledger.api.cli.render import number, print_run, print_transcript, status
 from evalledger.ledger import service
+from evalledger.ledger.errors import LedgerError
 from evalledger.ledger.home import open_home
 from evalledger.ledger.projections.rows import RunRow
 
@@ -16,7 +17,11 @@ from evalledger.ledger.projections.rows import RunRow
 def runs(limit: int | None, as_json: bool) -> None:
     """Newest first."""
     with open_home() as home:
-        rows = service.list_runs(home, limit)
+        listed = service.list_runs(home, limit)
+    rows = [row for row in listed if isinstance(row, RunRow)]
+    for error in listed:
+        if isinstance(error, LedgerError):
+            complain(error)
     if as_json:
         print_json([{**views.row_document(r), "started": views.timestamp(r.started)} for r in rows])
     elif rows:
@@ -32,7 +37,7 @@ def runs(limit: int | None, as_json: bool) -> None:
             "score",
         )
         print_table(header, map(_line, rows))
-    else:
+    elif not listed:
         click.echo("No runs yet. Try `ledger demo`.")
 
 

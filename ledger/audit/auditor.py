@@ -1,6 +1,7 @@
 """The audit, step by step."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from evalledger.ledger.audit import claims, tree
@@ -61,10 +62,10 @@ class Auditor:
         """Audits one run, in time that does not grow with the rest of the log."""
         self.report.unproven.append(_NEEDS_A_SCAN)
         self._open_checkpoint()
-        keys = self._read(LOG).events
-        audited = self._read(run)
+        read = {owner: self._read(owner) for owner in dict.fromkeys([LOG, run])}
+        audited = read[run]
         if checkpoint := self.report.checkpoint:
-            events = sorted([*keys, *audited.events], key=lambda event: event.idx)
+            events = sorted((e for part in read.values() for e in part.events), key=lambda e: e.idx)
             self._flag(*tree.check_included(events, self._evidence, checkpoint))
         self._check_claims(run, audited)
         if run in self.report.unfinished:
@@ -83,12 +84,12 @@ class Auditor:
         # Whatever the runs did not account for was planted, or lost its owner.
         for run in sorted({run for p in self._projections for run in p.runs()} - set(runs)):
             self._check_claims(run, Audited([], None))
-        if not self.report.contradictions:
-            for index in sorted(set(range(log.size())) - self._seen)[:1]:
+        for index in islice((i for i in range(log.size()) if i not in self._seen), 1):
+            if not any(finding.idx == index for finding in self.report.contradictions):
                 what = "it is filed under no planned run"
                 self._flag(Finding("intact", "misfiled", f"event {index}", what, idx=index))
-            for run in sorted(set(log.blob_owners()) - set(runs)):
-                self._flag(*check_blobs([], log, run))
+        for run in sorted(set(log.blob_owners()) - set(runs)):
+            self._flag(*check_blobs([], log, run))
 
     def scan_tree(self, log: WholeLog) -> None:
         if checkpoint := self.report.checkpoint:

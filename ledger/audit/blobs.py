@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.evidence import Evidence
 from evalledger.ledger.format.blobs import opens, references
-from evalledger.ledger.format.entry import Event
+from evalledger.ledger.format.entry import UNREADABLE, Event
 from evalledger.ledger.format.events import BlobRedacted
 
 
@@ -43,7 +43,7 @@ def check_blobs(events: Sequence[Event], evidence: Evidence, run: str) -> Iterat
         yield finding(commitment, "blob_changed", "is not the one that was signed")
     for commitment in sorted(referrer.keys() - present - redacted):
         yield finding(commitment, "blob_missing", "is gone, and no signed redaction says why")
-    # The files of a manifest that is itself damaged or erased only seem to be strays.
-    if trees <= present - changed:
+    # What a damaged or erased body or manifest referred to only seems to be a stray.
+    if trees <= present - changed and all(event.raw != UNREADABLE for event in events):
         for commitment in sorted(present - referrer.keys()):
             yield finding(commitment, "blob_planted", "belongs to no event")

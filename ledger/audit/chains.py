@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.crypto.merkle import leaf_hash
 from evalledger.ledger.format.blobs import opens
-from evalledger.ledger.format.entry import Event, Stored, is_signed_by, read_body, read_header
+from evalledger.ledger.format.entry import (
+    UNREADABLE,
+    Event,
+    Stored,
+    is_signed_by,
+    read_body,
+    read_header,
+)
 from evalledger.ledger.trust import Grants
 
 
@@ -30,15 +37,14 @@ class Chains:
         except ValueError as error:
             self._flag(stored, "bad_header", f"its header cannot be read: {error}")
             return
-        body = None
+        event = Event(index, header, leaf, None, UNREADABLE)
         if not opens(header.body, salt, raw):
-            self._flag(stored, "body_changed", "its body is not the one that was signed")
+            self._flag(event, "body_changed", "its body is not the one that was signed")
         else:
             try:
-                body = read_body(header.type, raw)
+                event = Event(index, header, leaf, read_body(header.type, raw), raw)
             except ValueError as error:
-                self._flag(stored, "bad_body", f"its body cannot be read: {error}")
-        event = Event(index, header, leaf, body, raw)
+                self._flag(event, "bad_body", f"its body cannot be read: {error}")
 
         if (header.log, header.run, header.stream, header.seq) != (*self._owner, stream, seq):
             self._flag(stored, "misfiled", "it was signed for another log, run or position")

@@ -51,6 +51,11 @@ class Report:
         return list(LEVELS[: min(barred, default=len(LEVELS))])
 
     @property
+    def damage(self) -> list[str]:
+        """The first contradiction, as the reason that a run is invalid."""
+        return [str(finding) for finding in self.contradictions[:1]]
+
+    @property
     def exit_code(self) -> Exit:
         if self.contradictions:
             return Exit.VERDICT_AGAINST

@@ -69,6 +69,10 @@ class Event(msgspec.Struct, frozen=True, gc=False):
     body: Fact | None
     """None where this version does not understand it."""
     raw: bytes
+    """The body's canonical JSON, or UNREADABLE."""
+
+
+UNREADABLE = b"null"
 
 
 def log_id(origin: str) -> str:

@@ -130,13 +130,15 @@ def points(thousandths: int | None) -> float | None:
     return None if thousandths is None else thousandths / POINT
 
 
-def all_rows(events: Sequence[Event], text: ReadText) -> dict[str, Sequence[Row]]:
+def all_rows(
+    events: Sequence[Event], text: ReadText, damage: Sequence[str] = ()
+) -> dict[str, Sequence[Row]]:
     """Every table's rows for one run's events."""
     tables: dict[str, Sequence[Row]] = {name: [] for name in TABLES}
     tables["events"] = [_event_row(event, text) for event in events]
     history = fold(events)
-    if history and history.derivable:
-        card = scorecard(history)
+    if history and (history.derivable or damage):
+        card = scorecard(history, damage)
         calls = list(steps(events))
         tables |= {
             "runs": [run_row(card)],

@@ -1,0 +1,44 @@
+import threading
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from evalledger.ledger.home import Home
+from tests.support.command import Ledger
+from tests.support.model_server import ModelServer
+from tests.support.task_files import write_task
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return Ledger(tmp_path / "home")
+
+
+@pytest.fixture
+def home(ledger):
+    with closing(Home(ledger.home)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def greeting(tmp_path):
+    return write_task(tmp_path / "greeting")
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
+        yield running
+        running.release.set()
+        running.shutdown()
