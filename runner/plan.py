@@ -43,8 +43,8 @@ class Request:
     def __post_init__(self) -> None:
         if len(set(self.seeds)) < len(self.seeds):
             raise BadInput("A seed is given twice.", "For repeated trials, use -k.")
-        if not all(seed.isprintable() for seed in self.seeds):
-            raise BadInput("A seed holds a character that is not printable text.")
+        if any(seed.encode(errors="replace").decode() != seed for seed in self.seeds):
+            raise BadInput("A seed holds bytes that are not UTF-8 text.")
         if (episodes := len(self.suite.tasks) * len(self.seeds) * self.trials) > MAX_EPISODES:
             raise BadInput(f"That is {episodes:,} episodes; a run holds at most {MAX_EPISODES:,}.")
 

@@ -1,12 +1,14 @@
 """What a check is given: the work as the agent left it, and a sandbox to try it in."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.verifiers import submission
 from evalledger.verifiers.submission import Submission
+
+T = TypeVar("T")
 
 CHECK_SECONDS = 60.0
 
@@ -40,6 +42,14 @@ class Work:
     """Whatever the task's generator kept back for its checks."""
     _sandbox: Sandbox
     _submission: type[Submission[Any]] | None
+    _shared: dict[object, Any] = field(default_factory=dict)
+
+    async def once(self, measure: Callable[["Work"], Awaitable[T]]) -> T:
+        """Lets several checks share one costly measurement of this work."""
+        if measure not in self._shared:
+            self._shared[measure] = await measure(self)
+        result: T = self._shared[measure]
+        return result
 
     def submission(self) -> Submission[Any]:
         """If it is missing or malformed, the check that asked fails, with that as its reason."""
