@@ -18,7 +18,7 @@ from evalledger.ledger.format.entry import Record, log_id
 from evalledger.ledger.format.events import GrantedRole, KeyGranted, Role
 from evalledger.ledger.keyring import Keyring
 from evalledger.ledger.recorder import Recorder, Stream
-from evalledger.ledger.store.database import Database
+from evalledger.ledger.store.database import REVISION, Database
 from evalledger.ledger.store.reader import LogReader
 from evalledger.ledger.store.writer import LogWriter
 
@@ -33,22 +33,23 @@ class Home:
             # Transcripts are private, so the folder is too.
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self.lock("setup"):
-                if not self.database.is_current():
-                    self._set_up()
+                if not self.database.path.exists():
+                    self.database.path.touch(mode=0o600)  # Its journal takes the same mode.
+                if (revision := self.database.revision()) != REVISION:
+                    self._set_up(new=revision is None)
         except OSError as error:
             raise MachineFault(
                 f"The ledger in {self.path} cannot be opened: {error.strerror}.",
                 "Set LEDGER_HOME to a folder that you can write, on a disk with free space.",
             ) from error
 
-    def _set_up(self) -> None:
-        new = self.database.revision() is None
-        if new:
-            self.database.path.chmod(0o600)
-            if not self.keys.folder.exists():
-                self.keys.create()
+    def _set_up(self, new: bool) -> None:
+        from evalledger.ledger.store import schema
+
+        if new and not self.keys.folder.exists():
+            self.keys.create()
         with self.database.transaction(write=True) as connection:
-            self.database.migrate(connection)
+            schema.migrate(connection)
             if new:
                 self.writer.begin_log(connection, self._first_grants())
 

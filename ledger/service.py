@@ -110,6 +110,7 @@ def audit(home: Home, name: str | None, every_signature: bool = False) -> Report
 def rebuild(home: Home) -> int:
     """Drops and derives again every projection. It signs nothing. Returns the number of runs."""
     from evalledger.ledger import query
+    from evalledger.ledger.store import schema
 
     with home.reader() as log:
         closed = {run: row for run in log.runs() if _is_closed(row := _row(home, log, run))}
@@ -117,7 +118,7 @@ def rebuild(home: Home) -> int:
         # Runs go on while the bulk is derived, so those that closed meanwhile are added now.
         log = LogReader(connection)
         rows = [closed.get(run) or _row(home, log, run) for run in log.runs()]
-        run_list.recreate(connection)
+        schema.recreate_projections(connection)
         run_list.write(connection, filter(_is_closed, rows))
     with home.lock("query"):
         query.drop(home)

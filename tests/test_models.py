@@ -170,7 +170,7 @@ def test_a_refused_key_stops_the_run_resumably_and_is_nowhere_in_the_ledger(
     assert key not in message
     assert [headers["Authorization"] for headers in server.headers_seen] == [f"Bearer {key}"]
     with home.database.transaction(write=False) as connection:
-        frames = connection.exec_driver_sql("SELECT data FROM blobs").scalars().all()
+        frames = [frame for (frame,) in connection.execute("SELECT data FROM blobs")]
     files = [path.read_bytes() for path in ledger.home.glob("*.*")]
     stored = b"".join([*map(zstandard.decompress, frames), *files])
     assert b"is wrong" in stored

@@ -184,7 +184,7 @@ def test_a_blob_may_be_erased_only_with_a_signed_redaction(home):
     forge.finish()
     erased = stream.text("why").blob
     with home.database.transaction(write=True) as connection:
-        connection.exec_driver_sql("DELETE FROM blobs WHERE commitment = ?", (erased,))
+        connection.execute("DELETE FROM blobs WHERE commitment = ?", (erased,))
     assert_fails(forge.audit(), "no signed redaction")
     forge.commit(forge.stream("notes.1"), ev.BlobRedacted((erased,), "private"))
     assert forge.audit().exit_code == 0

@@ -13,6 +13,7 @@ from evalledger.ledger.errors import Conflict, MachineFault
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.projections.rows import RunRow
 from evalledger.ledger.recorder import Recorder
+from evalledger.ledger.store.schema import through_sqlalchemy
 from evalledger.ledger.store.tables import RUNS
 from tests.support.forge import Forge
 
@@ -25,7 +26,7 @@ def size(home):
 
 
 def test_the_migrations_build_the_declared_tables(home):
-    with home.database.transaction(write=False) as connection:
+    with home.database.transaction(write=False) as raw, through_sqlalchemy(raw) as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
     assert tuple(RUNS.columns.keys()) == RunRow._fields
 
@@ -34,7 +35,7 @@ def test_a_new_ledger_is_private_durable_and_audits(home):
     for path in (home.path, home.database.path, home.keys.folder, *home.keys.folder.iterdir()):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
     with home.database.transaction(write=False) as connection:
-        assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2  # FULL
+        assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
     assert service.audit(home, None).levels == ["intact", "complete", "derived"]
 
 

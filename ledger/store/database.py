@@ -1,24 +1,28 @@
-"""Opens the SQLite file, keeps its schema current, and runs transactions on it."""
+"""Opens the SQLite file, and runs transactions on it.
+
+Reads and appends are plain SQL on the driver. SQLAlchemy would double the start-up of every
+command, so it is loaded only to change the schema.
+"""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import sqlalchemy as sa
+from evalledger.ledger.errors import MachineFault
 
-from evalledger.ledger.errors import BadInput, MachineFault
-from evalledger.ledger.store.tables import REVISION
-
+REVISION = "0001"
 _LOCK_WAIT_SECONDS = 60
+
+Connection = sqlite3.Connection
 
 
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool)
+        self._idle: list[Connection] = []
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self) -> Connection:
         connection = sqlite3.connect(
             self.path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -27,41 +31,34 @@ class Database:
         return connection
 
     @contextmanager
-    def transaction(self, *, write: bool) -> Iterator[sa.Connection]:
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
         """A reader sees one moment of the ledger throughout. A writer excludes other writers."""
         try:
-            with self._engine.connect() as connection:
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield connection
-                connection.commit()
-        except sa.exc.DatabaseError as error:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    yield connection
+            finally:
+                self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
             raise MachineFault(
-                f"The ledger {self.path} cannot be {'written' if write else 'read'}: {error.orig}.",
+                f"The ledger {self.path} cannot be {'written' if write else 'read'}: {error}.",
                 "Check the disk's free space and the folder's permissions.",
             ) from error
 
     def revision(self) -> str | None:
+        """None for a database with no schema yet."""
         with self.transaction(write=False) as connection:
-            if not sa.inspect(connection).has_table("alembic_version"):
+            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 return None
-            return str(connection.scalar(sa.text("SELECT version_num FROM alembic_version")))
-
-    def is_current(self) -> bool:
-        return self.path.exists() and self.revision() == REVISION
-
-    def migrate(self, connection: sa.Connection) -> None:
-        # Alembic takes longer to import than most commands take to run.
-        from alembic import command, config, util
-
-        settings = config.Config(attributes={"connection": connection})
-        settings.set_main_option("script_location", "evalledger:migrations")
-        try:
-            command.upgrade(settings, REVISION)
-        except util.CommandError as error:
-            raise BadInput(
-                f"The ledger {self.path} has a schema that this version does not know ({error}).",
-                "Upgrade evalledger.",
-            ) from error
+            return str(
+                connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
+            )
 
     def close(self) -> None:
-        self._engine.dispose()
+        while self._idle:
+            self._idle.pop().close()

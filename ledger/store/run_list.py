@@ -3,26 +3,26 @@
 from collections.abc import Iterable
 from typing import Any
 
-import sqlalchemy as sa
-
 from evalledger.ledger.projections.rows import RunRow
-from evalledger.ledger.store.tables import RUNS
+from evalledger.ledger.store.database import Connection
 
-# Untyped, so that a value edited by hand arrives as it is stored.
-_ROWS: sa.Select[*tuple[Any, ...]] = sa.select(*map(sa.column, RunRow._fields)).select_from(RUNS)
-
-
-def read(connection: sa.Connection, run: str | None = None) -> dict[str, RunRow]:
-    query = _ROWS if run is None else _ROWS.where(RUNS.c.run_id == run)
-    return {row[0]: RunRow._make(row) for row in connection.execute(query)}
+_COLUMNS = ", ".join(RunRow._fields)
+_FLAGS = [name for name, kind in RunRow.__annotations__.items() if kind is bool]
 
 
-def write(connection: sa.Connection, rows: Iterable[RunRow]) -> None:
+def read(connection: Connection, run: str | None = None) -> dict[str, RunRow]:
+    where, parameters = ("", ()) if run is None else ("WHERE run_id = ?", (run,))
+    rows = connection.execute(f"SELECT {_COLUMNS} FROM runs {where}", parameters)
+    return {row[0]: RunRow._make(map(_restored, RunRow._fields, row)) for row in rows}
+
+
+def _restored(column: str, value: Any) -> Any:
+    """SQLite has no booleans. A value other than 0 or 1 stays as it is, for an audit to see."""
+    return bool(value) if column in _FLAGS and value in (0, 1) else value
+
+
+def write(connection: Connection, rows: Iterable[RunRow]) -> None:
+    marks = ", ".join("?" * len(RunRow._fields))
     for row in rows:
-        connection.execute(sa.delete(RUNS).where(RUNS.c.run_id == row.run_id))
-        connection.execute(sa.insert(RUNS), row._asdict())
-
-
-def recreate(connection: sa.Connection) -> None:
-    RUNS.drop(connection, checkfirst=True)
-    RUNS.create(connection)
+        connection.execute("DELETE FROM runs WHERE run_id = ?", (row.run_id,))
+        connection.execute(f"INSERT INTO runs ({_COLUMNS}) VALUES ({marks})", row)

@@ -3,8 +3,6 @@
 from sqlalchemy import BigInteger, Integer, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-REVISION = "0001"
-
 # In SQLite only a plain INTEGER primary key is the row's id, and it has 64 bits.
 _Index = BigInteger().with_variant(Integer(), "sqlite")
 
@@ -85,6 +83,4 @@ class RunTable(SQLModel, table=True):
     restarts: int
 
 
-HEAD, STREAMS, EVENTS, BLOBS, RUNS = (
-    SQLModel.metadata.tables[name] for name in ("head", "streams", "events", "blobs", "runs")
-)
+RUNS = SQLModel.metadata.tables["runs"]

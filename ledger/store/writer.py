@@ -1,11 +1,8 @@
 """Appends to the log. Every commit extends the tree and signs a checkpoint of it."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
-import sqlalchemy as sa
 import zstandard
 
 from evalledger.ledger.crypto import merkle
@@ -13,26 +10,19 @@ from evalledger.ledger.crypto.keys import Signer
 from evalledger.ledger.crypto.note import Checkpoint, open_checkpoint
 from evalledger.ledger.errors import Conflict, MachineFault
 from evalledger.ledger.format.blobs import Salted
-from evalledger.ledger.format.entry import Header, Record
-from evalledger.ledger.store.database import Database
+from evalledger.ledger.format.entry import Record
+from evalledger.ledger.store.database import Connection, Database
 from evalledger.ledger.store.reader import LogReader
-from evalledger.ledger.store.tables import BLOBS, EVENTS, HEAD, STREAMS
 
-# Every commit runs these, so they skip the compiler.
-_READ_HEAD = "SELECT checkpoint FROM head"
-_WRITE_HEAD = "UPDATE head SET checkpoint = ?"
-_ROWS_PER_INSERT = 128
-_FIND_TIP = (
-    sa.select(EVENTS.c.stream_id, EVENTS.c.seq, EVENTS.c.entry)
-    .where(
-        EVENTS.c.stream_id
-        == sa.select(STREAMS.c.id)
-        .where(STREAMS.c.run_id == sa.bindparam("run"), STREAMS.c.name == sa.bindparam("name"))
-        .scalar_subquery()
-    )
-    .order_by(EVENTS.c.seq.desc())
-    .limit(1)
-)
+_ADD_STREAM = "INSERT INTO streams (id, run_id, name) VALUES (?, ?, ?)"
+_ADD_EVENT = """
+    INSERT INTO events (idx, stream_id, seq, entry, salt, body, hashes)
+    VALUES (?, ?, ?, ?, ?, ?, ?)"""
+_ADD_BLOB = "INSERT INTO blobs (run_id, commitment, salt, data) VALUES (?, ?, ?, ?)"
+_FIND_TIP = """
+    SELECT stream_id, seq, entry FROM events
+    WHERE stream_id = (SELECT id FROM streams WHERE run_id = ? AND name = ?)
+    ORDER BY seq DESC LIMIT 1"""
 
 
 class _Tip(NamedTuple):
@@ -52,34 +42,33 @@ class LogWriter:
         self._frontier = merkle.Frontier()
         self._tips: dict[tuple[str, str], _Tip] = {}
 
-    def begin_log(self, connection: sa.Connection, records: Sequence[Record]) -> None:
-        empty = self._sign()
-        connection.execute(sa.insert(HEAD), {"id": 1, "checkpoint": empty})
+    def begin_log(self, connection: Connection, records: Sequence[Record]) -> None:
+        connection.execute("INSERT INTO head (id, checkpoint) VALUES (1, ?)", (self._sign(),))
         self._extend(connection, records)
 
     def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
         """Events of one run, with the blobs that they are the first to refer to."""
         run = (records[0].header.run or "") if records else ""
-        packed = [(None, run, key, salt, self._pack(data)) for key, (salt, data) in blobs.items()]
+        packed = [(run, key, salt, self._pack(data)) for key, (salt, data) in blobs.items()]
         with self._database.transaction(write=True) as connection:
             checkpoint, added = self._extend(connection, records)
             if added < len(records):  # Sent again, so some of the blobs may be here already.
                 stored = {commitment for _, commitment in LogReader(connection).commitments(run)}
-                packed = [row for row in packed if added and row[2] not in stored]
-            _insert(connection, BLOBS, packed)
+                packed = [row for row in packed if added and row[1] not in stored]
+            connection.executemany(_ADD_BLOB, packed)
         self._checkpoint = checkpoint
 
-    def _extend(self, connection: sa.Connection, records: Sequence[Record]) -> tuple[bytes, int]:
+    def _extend(self, connection: Connection, records: Sequence[Record]) -> tuple[bytes, int]:
         """Returns the new checkpoint, and how many of the events were new."""
-        stored = connection.exec_driver_sql(_READ_HEAD).scalar()
+        log = LogReader(connection)
         known, self._checkpoint = self._checkpoint, None
-        if known is None or stored != known:
-            self._catch_up(LogReader(connection))
+        if known is None or log.checkpoint() != known:
+            self._catch_up(log)
         new_streams, new_events = [], []
         for header, entry, salt, body in records:
             stream = header.run or "", header.stream
             tip = self._tips.get(stream) or self._find_tip(connection, *stream)
-            if header.seq < tip.length and self._is_stored(connection, tip, header, entry):
+            if header.seq < tip.length and _is_stored(connection, tip, header.seq, entry):
                 continue
             if (header.seq, header.prev) != (tip.length, tip.leaf):
                 raise Conflict(
@@ -93,10 +82,10 @@ class LogWriter:
             self._tips[stream] = _Tip(tip.stream_id, tip.length + 1, leaf)
             index, hashes = self._frontier.size, self._frontier.append(leaf)
             new_events.append((index, tip.stream_id, header.seq, entry, salt, body, hashes))
-        _insert(connection, STREAMS, new_streams)
-        _insert(connection, EVENTS, new_events)
+        connection.executemany(_ADD_STREAM, new_streams)
+        connection.executemany(_ADD_EVENT, new_events)
         checkpoint = self._sign()
-        connection.exec_driver_sql(_WRITE_HEAD, (checkpoint,))
+        connection.execute("UPDATE head SET checkpoint = ?", (checkpoint,))
         return checkpoint, len(new_events)
 
     def _sign(self) -> bytes:
@@ -118,29 +107,14 @@ class LogWriter:
                 "`ledger audit --all` says where it was altered.",
             ) from None
 
-    def _find_tip(self, connection: sa.Connection, run: str, name: str) -> _Tip:
-        last = connection.execute(_FIND_TIP, {"run": run, "name": name}).first()
+    def _find_tip(self, connection: Connection, run: str, name: str) -> _Tip:
+        last = connection.execute(_FIND_TIP, (run, name)).fetchone()
         if last is None:
             return _Tip(self._frontier.size, 0, None)
-        return _Tip(last.stream_id, last.seq + 1, merkle.leaf_hash(last.entry))
-
-    def _is_stored(
-        self, connection: sa.Connection, tip: _Tip, header: Header, entry: bytes
-    ) -> bool:
-        position = EVENTS.c.stream_id == tip.stream_id, EVENTS.c.seq == header.seq
-        return bool(connection.scalar(sa.select(EVENTS.c.entry).where(*position)) == entry)
+        stream_id, seq, entry = last
+        return _Tip(stream_id, seq + 1, merkle.leaf_hash(entry))
 
 
-def _insert(connection: sa.Connection, table: sa.Table, rows: Sequence[tuple[object, ...]]) -> None:
-    """Many rows a statement: the driver gives up the GIL at each step, then waits for it."""
-    for start in range(0, len(rows), _ROWS_PER_INSERT):
-        batch = rows[start : start + _ROWS_PER_INSERT]
-        statement = _insert_statement(table, len(batch))
-        connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
-
-
-@cache
-def _insert_statement(table: sa.Table, rows: int) -> str:
-    columns = table.columns.keys()
-    values = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
-    return f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {values}"
+def _is_stored(connection: Connection, tip: _Tip, seq: int, entry: bytes) -> bool:
+    query = "SELECT 1 FROM events WHERE stream_id = ? AND seq = ? AND entry = ?"
+    return connection.execute(query, (tip.stream_id, seq, entry)).fetchone() is not None

@@ -102,7 +102,7 @@ def _our_own_folders() -> Iterator[Path]:
 def _masks(private: Iterable[Path]) -> list[Path]:
     masks = set()
     for folder in (path.resolve() for path in private):
-        if _USR not in folder.parents or not folder.is_dir():
+        if _USR not in folder.parents or not folder.is_dir() or _is_empty(folder):
             continue
         ancestors = [path for path in folder.parents if _USR in path.parents]
         # A repository around it holds the same files again, in its history.
@@ -111,3 +111,7 @@ def _masks(private: Iterable[Path]) -> list[Path]:
         if os.geteuid() == 0:
             masks |= {path for path in ancestors if not path.stat().st_mode & stat.S_IXOTH}
     return sorted(mask for mask in masks if masks.isdisjoint(mask.parents))
+
+
+def _is_empty(folder: Path) -> bool:
+    return os.access(folder, os.R_OK) and not os.listdir(folder)
