@@ -17,7 +17,9 @@ from evalledger.ledger.format import streams
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.history import Attempt, History
 from evalledger.ledger.service import Examined
+from evalledger.ledger.witness.client import hand_out
 from evalledger.runner import plan as planning
+from evalledger.runner.cancellation import in_thread
 from evalledger.runner.episode import Frozen, Player
 from evalledger.runner.models.runtimes import ModelChoice, connect
 from evalledger.runner.run import Job, Observer, finish_run
@@ -33,23 +35,27 @@ class Sitting(NamedTuple):
 
 def start(home: Home, request: planning.Request, observer: Observer) -> Sitting:
     run = secrets.token_hex(8)
+    if home.keys.trust().witnesses:
+        hand_out(home)  # An old copy of the ledger learns here that it is one.
     with home.claim(run):
-        return _sit(home, run, _start(home, run, request, observer))
+        return _sit(home, run, observer, _start(home, run, request, observer))
 
 
 def resume(home: Home, name: str, observer: Observer) -> Sitting:
     with home.reader() as log:
         run = log.find_run(name)
     with home.claim(run):
-        examined = service.examine(home, run)
+        examined = service.examine(home, run, to_go_on=True)
         examined.require_intact(to="resumed")
         history = examined.card.history
         if history.closed:
             return Sitting(service.issue_receipts(home, examined), None)
-        return _sit(home, run, _resume(home, history, *_planned_inputs(examined), observer))
+        return _sit(
+            home, run, observer, _resume(home, history, *_planned_inputs(examined), observer)
+        )
 
 
-def _sit(home: Home, run: str, work: Coroutine[Any, Any, None]) -> Sitting:
+def _sit(home: Home, run: str, observer: Observer, work: Coroutine[Any, Any, None]) -> Sitting:
     try:
         asyncio.run(_until_signalled(work))
     except LedgerError as error:
@@ -58,7 +64,16 @@ def _sit(home: Home, run: str, work: Coroutine[Any, Any, None]) -> Sitting:
         if isinstance(error, BadInput) or not recorded:
             raise
         return Sitting(service.examine(home, run), error)
-    return Sitting(service.issue_receipts(home, service.examine(home, run)), None)
+    examined = service.issue_receipts(home, service.examine(home, run))
+    _cosign(home, observer)
+    return Sitting(examined, None)
+
+
+def _cosign(home: Home, observer: Observer) -> None:
+    """Witnesses see the plan before any result, so that a bad run cannot be rolled back unseen."""
+    if home.keys.trust().witnesses:
+        for problem in hand_out(home).problems:
+            observer.warn(problem)
 
 
 async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
@@ -86,6 +101,7 @@ async def _start(home: Home, run: str, request: planning.Request, observer: Obse
         planner.add(identity)
         await recorder.commit(planner)
 
+        await in_thread(partial(_cosign, home, observer))
         jobs = [Job(episode, attempt=1) for episode in plan.episodes()]
         observer.began(run, len(jobs), done=0)
         player = Player(stage, client, plan.model.name, recorder)

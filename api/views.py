@@ -1,38 +1,18 @@
-"""Runs, transcripts and audits as JSON documents. Every way in presents these same ones."""
+"""Runs and transcripts as JSON documents. Every way in presents these same ones."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import Any
 
 import msgspec
 
-from evalledger.ledger.audit.report import Finding, Report
+from evalledger.api.documents import Document, row_document, summary
 from evalledger.ledger.errors import BadInput, Exit
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
+from evalledger.ledger.format.blobs import Blob
 from evalledger.ledger.projections import rows, transcript
-from evalledger.ledger.projections.score import Outcome, pass_hat_k
+from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.ledger.service import Examined
-
-Document = dict[str, Any]
-
-
-def timestamp(milliseconds: int) -> str:
-    return datetime.fromtimestamp(milliseconds // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def points(thousandths: int | None) -> float | None:
-    tidied: float | None = _tidy(rows.points(thousandths))
-    return tidied
-
-
-def _tidy(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def row_document(row: rows.Row, without: tuple[str, ...] = ()) -> Document:
-    return {name: _tidy(value) for name, value in row._asdict().items() if name not in without}
 
 
 def exit_code(card: Scorecard) -> Exit:
@@ -45,30 +25,10 @@ def exit_code(card: Scorecard) -> Exit:
 
 def run_document(examined: Examined) -> Document:
     card = examined.card
-    history, plan = card.history, card.history.plan
     told = ev.CheckRecorded, ev.ViolationRecorded, ev.ModelFailed
     examined.text.preload(lambda event: isinstance(event.body, told))
-    chances = pass_hat_k(card.outcomes) if card.valid else {}
     return {
-        "run_id": history.run,
-        "started": timestamp(history.planned.header.time),
-        "closed": history.closed is not None,
-        "suite": plan.suite.name,
-        "level": plan.level,
-        "seeds": [seed.label for seed in plan.seeds],
-        "trials": plan.trials,
-        "concurrency": plan.concurrency,
-        "model": plan.model.label,
-        "scripted": plan.model.scripted,
-        "parameters": msgspec.json.decode(plan.model.parameters),
-        "identity": msgspec.structs.asdict(history.identities[0]) if history.identities else None,
-        **msgspec.structs.asdict(card.statuses),
-        "reasons": [reason for reasons in card.reasons.values() for reason in reasons],
-        "reasons_by_status": card.reasons,
-        "score": {name: points(n) for name, n in msgspec.structs.asdict(card.score).items()},
-        "pass_hat_k": {str(k): chance for k, chance in chances.items()},
-        "measured": card.measured,
-        "restarts": card.restarts,
+        **summary(card),
         "episodes": [_episode(examined, outcome) for outcome in card.outcomes],
         "receipts": {r.kind: msgspec.to_builtins(r.envelope) for r in examined.receipts},
     }
@@ -104,7 +64,11 @@ def transcript_document(examined: Examined, number: int) -> list[Document]:
     if not 1 <= number <= count:
         raise BadInput(f"The run has no episode {number}.", f"Its episodes are 1 to {count}.")
     prefix = streams.agent(number, 1).removesuffix("1")
-    text = examined.text.preload(lambda event: event.header.stream.startswith(prefix))
+    stored = examined.text.preload(lambda event: event.header.stream.startswith(prefix))
+
+    def text(blob: Blob | None) -> str | None:
+        return "[erased]" if (found := stored(blob)) is None and blob else found
+
     events = [event for event in examined.events if event.header.stream.startswith(prefix)]
 
     def entries(step: transcript.Step) -> Iterator[Document]:
@@ -128,21 +92,3 @@ def transcript_document(examined: Examined, number: int) -> list[Document]:
         for step in transcript.steps(events)
         for entry in entries(step)
     ]
-
-
-def audit_document(report: Report) -> Document:
-    def findings(found: list[Finding]) -> list[Document]:
-        return [finding._asdict() for finding in found]
-
-    verdicts = {Exit.OK: "holds", Exit.VERDICT_AGAINST: "fails", Exit.INCONCLUSIVE: "inconclusive"}
-    return {
-        "verdict": verdicts[report.exit_code],
-        "levels": report.levels,
-        "runs": report.runs,
-        "unfinished": report.unfinished,
-        "events": report.events,
-        "checkpoint": report.note or None,
-        "contradictions": findings(report.contradictions),
-        "gaps": findings(report.gaps),
-        "unproven": report.unproven,
-    }

@@ -73,7 +73,7 @@ def _run_ours(workload: Workload, endpoint: Endpoint, folder: Path) -> Measureme
     # Defaults only: no LEDGER_ setting or key of the user's. The warm-up may cache bytecode.
     dropped = ("LEDGER_", "COMPAT_", "PYTHONDONTWRITEBYTECODE")
     env = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
-    env["LEDGER_HOME"] = str(home)
+    env |= {"LEDGER_HOME": str(home), "LEDGER_STATE": str(folder / "state")}
 
     def ledger(*arguments: str) -> Timing:
         return timed([sys.executable, "-m", "evalledger.api.cli", *arguments], folder, env)

@@ -16,16 +16,27 @@ FetchBlobs = Callable[[str, Container[bytes]], Iterable[tuple[bytes, Salted]]]
 
 
 class Evidence(Protocol):
-    def checkpoint(self) -> bytes: ...
-    def size(self) -> int: ...
-    def events(self, run: str) -> Sequence[Stored]: ...
-    def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]: ...
+    def checkpoint(self) -> bytes:
+        """The note that everything else is proved into."""
+
+    def handed_out(self) -> Iterable[bytes]:
+        """Checkpoints that went to witnesses and into bundles, cosigned, the newest first."""
+
+    def events(self, run: str) -> Iterable[Stored]:
+        """In log order."""
+
+    def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]:
+        """No bytes for one that is missing."""
+
     def blobs(
         self, run: str, wanted: Container[bytes] | None = None
     ) -> Iterable[tuple[bytes, Salted]]: ...
 
+    def withheld(self) -> Container[bytes]: ...
+
 
 class WholeLog(Evidence, Protocol):
+    def size(self) -> int: ...
     def runs(self) -> list[str]: ...
     def entries(self) -> Iterable[tuple[int, bytes, bytes]]: ...
     def blob_owners(self) -> list[str]: ...
@@ -57,7 +68,7 @@ class Texts:
 
 
 def read_workspace(evidence: Evidence, run: str, tree: Tree) -> Workspace:
-    """Raises KeyError if a part of it is missing."""
+    """Raises KeyError if a part of it is missing, and ValueError if it is no workspace."""
     manifest = dict(evidence.blobs(run, {tree.tree}))[tree.tree].data
     files = dict(evidence.blobs(run, {commitment for commitment, _ in references(manifest)}))
     return from_manifest(manifest, lambda blob: files[blob.blob].data)

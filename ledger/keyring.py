@@ -1,78 +1,112 @@
-"""A ledger's private keys: one PEM file each, in a folder that only its owner can read."""
+"""A ledger's private keys: one file each, in a folder that only its owner can read."""
 
-import os
 import secrets
 import shutil
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, get_args
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from evalledger.ledger.crypto.keys import Signer
-from evalledger.ledger.errors import MachineFault
+from evalledger.ledger.crypto.keys import Signer, Verifier
+from evalledger.ledger.errors import BadInput, MachineFault
 from evalledger.ledger.format.events import Role
-from evalledger.ledger.trust import Trust
+from evalledger.ledger.memory import sync_folder, write_atomically
+from evalledger.ledger.trust import Trust, read_trust
 
 Use = Literal["log", Role]
+Passphrase = Callable[[], str | None]
+"""Asked only when a key turns out to need one."""
+
+
+def write_key(path: Path, key: Ed25519PrivateKey, passphrase: str | None) -> None:
+    # OpenSSH's format stretches a passphrase with bcrypt; PKCS#8 here would barely stretch it.
+    protection: serialization.KeySerializationEncryption = serialization.NoEncryption()
+    if passphrase:
+        protection = serialization.BestAvailableEncryption(_bytes(passphrase))
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH
+    write_atomically(path, key.private_bytes(*form, protection))
+
+
+def read_key(path: Path, passphrase: Passphrase) -> tuple[Ed25519PrivateKey, str | None]:
+    """The key, and the passphrase that it took."""
+    data, given = path.read_bytes(), None
+    try:
+        try:
+            key = serialization.load_ssh_private_key(data, None)
+        except TypeError:
+            if not (given := passphrase()):
+                raise BadInput(f"{path} has a passphrase.", "Set LEDGER_PASSPHRASE.") from None
+            key = serialization.load_ssh_private_key(data, _bytes(given))
+    except ValueError:
+        if given:
+            raise BadInput(f"That is not the passphrase of {path}.") from None
+        key = None
+    if not isinstance(key, Ed25519PrivateKey):
+        raise BadInput(f"{path} is not an Ed25519 private key in OpenSSH's format.")
+    return key, given
+
+
+def _bytes(passphrase: str) -> bytes:
+    return passphrase.encode(errors="surrogateescape")
 
 
 class Keyring:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    """Files are named for their keys. The log and the trust file say which are in use."""
 
-    def create(self) -> None:
+    def __init__(self, folder: Path, passphrase: Passphrase) -> None:
+        self.folder, self.passphrase = folder, passphrase
+        self.trust_file = folder / "trust"
+        self._signers: dict[str, Signer] = {}
+
+    def create(self, passphrase: str | None) -> None:
         """All the keys appear at once, or none do."""
-        draft = self.folder.with_suffix(".new")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(mode=0o700)
+        draft = Keyring(self.folder.with_suffix(".new"), self.passphrase)
+        shutil.rmtree(draft.folder, ignore_errors=True)
+        draft.folder.mkdir(mode=0o700)
         origin = f"evalledger/{secrets.token_hex(8)}"
-        public = {}
-        for use in get_args(Use):
-            key = Ed25519PrivateKey.generate()
-            pem = key.private_bytes(
-                serialization.Encoding.PEM,
-                serialization.PrivateFormat.PKCS8,
-                serialization.NoEncryption(),
-            )
-            _write_durably(draft / f"{use}.pem", pem)
-            public[use] = _signer(origin, use, key).verifier
-        _write_durably(draft / "trust", Trust(public["log"], public["root"]).text().encode())
-        draft.rename(self.folder)
+        made = {use: draft.generate(origin, use, passphrase) for use in get_args(Use)}
+        write_atomically(
+            draft.trust_file, Trust([made["log"]], [made["root"]]).key_lines().encode()
+        )
+        draft.folder.rename(self.folder)
+        sync_folder(self.folder.parent)
 
-    @cached_property
+    def generate(self, origin: str, use: Use, passphrase: str | None) -> Verifier:
+        key = Ed25519PrivateKey.generate()
+        public = Verifier(_name(origin, use), key.public_key().public_bytes_raw())
+        write_key(self.path(use, public), key, passphrase)
+        return public
+
     def trust(self) -> Trust:
-        return Trust.parse(self._read("trust").decode("utf-8-sig"), str(self.folder / "trust"))
+        if not self.trust_file.exists():
+            raise self._lost(self.trust_file)
+        trust = read_trust(self.trust_file)
+        if len({key.name for key in trust.logs}) > 1:
+            raise BadInput(f"{self.trust_file} names another log.", "It is for this ledger alone.")
+        return trust
 
-    def signer(self, use: Use) -> Signer:
-        try:
-            key = serialization.load_pem_private_key(self._read(f"{use}.pem"), password=None)
-        except (ValueError, TypeError):
-            key = None
-        if not isinstance(key, Ed25519PrivateKey):
-            raise MachineFault(
-                f"{self.folder / use}.pem is not a plain Ed25519 key.", "Restore it from a backup."
-            )
-        return _signer(self.trust.log.name, use, key)
+    def path(self, use: Use, public: Verifier) -> Path:
+        return self.folder / f"{use}-{public.id}.pem"
 
-    def _read(self, name: str) -> bytes:
-        try:
-            return (self.folder / name).read_bytes()
-        except OSError as error:
-            raise MachineFault(
-                f"{self.folder / name} cannot be read: {error.strerror}.",
-                "Restore the keys from a backup, or set LEDGER_HOME to a new folder.",
-            ) from None
+    def files(self, use: Use | None = None) -> list[Path]:
+        return sorted(self.folder.glob(f"{use or '*'}-*.pem"))
 
+    def signer(self, use: Use, public: Verifier) -> Signer:
+        if public.vkey not in self._signers:
+            if not (path := self.path(use, public)).exists():
+                raise self._lost(path)
+            self._signers[public.vkey] = self.load(path, public.name)
+        return self._signers[public.vkey]
 
-def _signer(origin: str, use: Use, key: Ed25519PrivateKey) -> Signer:
-    return Signer(origin if use == "log" else f"{origin}/{use}", key.private_bytes_raw())
+    def load(self, path: Path, name: str) -> Signer:
+        return Signer(name, read_key(path, self.passphrase)[0].private_bytes_raw())
+
+    def _lost(self, path: Path) -> MachineFault:
+        fix = "Restore the keys from a backup, or set LEDGER_HOME to a new folder."
+        return MachineFault(f"{path} is missing.", fix)
 
 
-def _write_durably(path: Path, data: bytes) -> None:
-    path.touch(mode=0o600)
-    with path.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+def _name(origin: str, use: Use) -> str:
+    return origin if use == "log" else f"{origin}/{use}"

@@ -38,7 +38,16 @@ COLUMNS = {
     }
     for table, row in TABLES.items()
 }
-_SCHEMA = repr(COLUMNS)
+_CATALOGUE = """
+    SELECT schema_name || '.' || table_name, column_name, data_type FROM duckdb_columns()
+    WHERE NOT internal
+    UNION ALL SELECT 'view', view_name, '' FROM duckdb_views() WHERE NOT internal
+    UNION ALL SELECT 'macro', function_name, '' FROM duckdb_functions() WHERE NOT internal"""
+_EXPECTED_CATALOGUE = {
+    ("cache.progress", "size", "BIGINT"),
+    ("cache.progress", "root", "VARCHAR"),
+    *((f"main.{table}", *column) for table in COLUMNS for column in COLUMNS[table].items()),
+}
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 _ROWS_PER_LOAD = 50_000
 
@@ -82,11 +91,9 @@ def refresh(home: Home) -> None:
             cache.begin()
             if done is None:
                 _create_tables(cache)
-            _load(cache, log, home.keys.trust, done or 0)
+            _load(cache, log, home.keys.trust(), done or 0)
             cache.execute("DELETE FROM cache.progress")
-            cache.execute(
-                f"INSERT INTO cache.progress VALUES ({size}, '{_root(log, size)}', $${_SCHEMA}$$)"
-            )
+            cache.execute(f"INSERT INTO cache.progress VALUES ({size}, '{_root(log, size)}')")
             cache.commit()
 
 
@@ -108,23 +115,21 @@ def _connect(path: Path, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]
 
 
 def _root(log: LogReader, size: int) -> str:
-    return merkle.root_with([], size, log.hashes).hex()
+    return merkle.root_at(size, log.hashes).hex()
 
 
 def _progress(cache: duckdb.DuckDBPyConnection, log: LogReader) -> int | None:
     """How many of this log's events the tables cover. None if they must be made anew."""
-    try:
-        found = cache.execute("SELECT size, root, schema FROM cache.progress").fetchone()
-    except duckdb.CatalogException:
+    # A retyped column or a macro named `avg` would change answers with every row intact.
+    if set(cache.execute(_CATALOGUE).fetchall()) != _EXPECTED_CATALOGUE:
         return None
-    if found and 0 < found[0] <= log.size() and found[1:] == (_root(log, found[0]), _SCHEMA):
-        return int(found[0])
-    return None
+    size, root = cache.execute("SELECT size, root FROM cache.progress").fetchone() or (0, "")
+    return int(size) if size and 0 < size <= log.size() and root == _root(log, size) else None
 
 
 def _create_tables(cache: duckdb.DuckDBPyConnection) -> None:
     cache.execute("CREATE SCHEMA cache")
-    cache.execute("CREATE TABLE cache.progress (size BIGINT, root VARCHAR, schema VARCHAR)")
+    cache.execute("CREATE TABLE cache.progress (size BIGINT, root VARCHAR)")
     for table, columns in COLUMNS.items():
         definitions = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
         cache.execute(f"CREATE TABLE {table} ({definitions})")
@@ -137,7 +142,7 @@ def _load(cache: duckdb.DuckDBPyConnection, log: LogReader, trust: Trust, start:
         cache.execute(f"DELETE FROM {table} WHERE coalesce(run_id, '') IN ({_literals(runs)})")
     waiting: dict[str, list[Row]] = defaultdict(list)
     for run in runs:
-        auditor = Auditor(log, trust)
+        auditor = Auditor(log, trust, keep_events=True)
         events = auditor.audit_run(run).events
         text = Texts(log.blobs, run, events).preload()
         for table, rows in all_rows(events, text, auditor.report.damage).items():

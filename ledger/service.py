@@ -1,11 +1,14 @@
 """What can be asked of a ledger's home: examine a run, audit, issue receipts, rebuild."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeGuard
 
 from evalledger.ledger.audit.auditor import Audited, Auditor, Projection, Table
+from evalledger.ledger.audit.continuity import against_live_log
+from evalledger.ledger.audit.replay import Replay
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.crypto.dsse import seal
 from evalledger.ledger.errors import Inconclusive, LedgerError, Tampered
@@ -15,6 +18,7 @@ from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.events import ReceiptIssued
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections import receipts
+from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import RunRow, run_row
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.store import run_list
@@ -41,14 +45,15 @@ def _audit_it(run: str) -> str:
     return f"`ledger audit {run}` gives the details."
 
 
-def examine(home: Home, name: str) -> Examined:
+def examine(home: Home, name: str, to_go_on: bool = False) -> Examined:
+    """`to_go_on`: also searches the whole log for events cut from an unfinished run."""
     with home.reader() as log:
-        return _examine(home, log, log.find_run(name))
+        return examine_in(home, log, log.find_run(name), to_go_on)
 
 
-def _examine(home: Home, log: LogReader, run: str) -> Examined:
-    auditor = Auditor(log, home.keys.trust)
-    events, history = auditor.audit_run(run)
+def examine_in(home: Home, log: LogReader, run: str, to_go_on: bool = False) -> Examined:
+    auditor = Auditor(log, home.keys.trust(), keep_events=True)
+    history, events = auditor.audit_live_run(log, run) if to_go_on else auditor.audit_run(run)
     report = auditor.report
     if report.contradictions and history is None:
         raise Tampered(f"Run {run} cannot be read: {report.contradictions[0]}.", _audit_it(run))
@@ -60,21 +65,19 @@ def _examine(home: Home, log: LogReader, run: str) -> Examined:
 
 
 def issue_receipts(home: Home, examined: Examined) -> Examined:
-    """Lists a closed run, then signs its receipts, once. So a run with receipts is listed."""
+    """Signs a closed run's receipts, once, and lists the run in the same commit."""
     if examined.receipts:
         return examined
     examined.require_intact(to="given receipts")
-    history = examined.card.history
-    with home.database.transaction(write=True) as connection:
-        run_list.write(connection, [run_row(examined.card)])
-    stream, issuer = home.stream(history.run, streams.RECEIPTS), home.keys.signer("issuer")
+    history, issuer = examined.card.history, home.signer("issuer")
+    stream = home.stream(history.run, streams.RECEIPTS, issuer)
     issued = [
         ReceiptIssued(kind, seal(receipts.PAYLOAD_TYPE, statement, issuer))
         for kind, statement in receipts.statements(history, examined.report.note).items()
     ]
     for receipt in issued:
         stream.add(receipt)
-    home.writer.append(*stream.take())
+    home.writer.append(*stream.take(), partial(run_list.write, rows=[run_row(examined.card)]))
     return replace(examined, receipts=issued)
 
 
@@ -87,24 +90,46 @@ def list_runs(home: Home, limit: int | None = None) -> list[RunRow | LedgerError
 
 def _row(home: Home, log: LogReader, run: str) -> RunRow | LedgerError:
     try:
-        return run_row(_examine(home, log, run).card)
+        return run_row(examine_in(home, log, run).card)
     except (Tampered, Inconclusive) as error:
         return error
 
 
-def audit(home: Home, name: str | None, every_signature: bool = False) -> Report:
+def audit(
+    home: Home, name: str | None, every_signature: bool = False, replay: Replay | None = None
+) -> Report:
     """Audits one run, or with no name the whole ledger."""
+    seen = home.memory.recall()  # Before the log is read, since that may grow meanwhile.
     with _projections(home) as (log, projections):
-        auditor = Auditor(log, home.keys.trust, projections, every_signature)
+        auditor = Auditor(
+            log,
+            home.keys.trust(),
+            projections,
+            every_signature=every_signature,
+            keep_events=len(projections) > 1,
+        )
+        report = auditor.report
+        histories: Iterable[History | None]
         if name is None:
-            auditor.audit_all(log)
+            histories = auditor.audit_all(log)
         else:
-            auditor.audit_run(log.find_run(name))
-            # Receipts mark a run's end. Without them, only the whole tree shows that no events
-            # were cut from it.
-            if auditor.report.unfinished:
-                auditor.scan_tree(log)
-        return auditor.report
+            histories = [auditor.audit_live_run(log, log.find_run(name)).history]
+        if replay:
+            report.asked.append("replayed")
+        for history in histories:
+            if replay and history:
+                replay(history, log, report)
+        auditor.check_witnesses()
+        if report.contradictions or not report.checkpoint:
+            return report
+        diverged = against_live_log(seen, report.checkpoint, log) if seen else None
+    if seen is None or diverged is None:
+        home.remember(report.note.encode())
+    elif seen.home == str(home.path):
+        report.contradictions.append(diverged)
+    else:  # A backup is meant to be older.
+        report.notices.append(f"this copy differs from the ledger in {seen.home}: {diverged.what}")
+    return report
 
 
 def rebuild(home: Home) -> int:

@@ -1,86 +1,148 @@
-"""Whom an auditor trusts: two keys from a trust file, and the roles that the root key grants."""
+"""Whom an auditor trusts. The file is a C2SP tlog-policy, with `root` lines added."""
 
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
-from evalledger.ledger.crypto.keys import Verifier
+from evalledger.ledger.crypto.keys import Verifier, WitnessKey
 from evalledger.ledger.errors import BadInput
-from evalledger.ledger.format import streams
-from evalledger.ledger.format.entry import Event, Header
-from evalledger.ledger.format.events import TYPES, KeyGranted, KeyRevoked, Role
+
+MAX_TRUST_BYTES = 1 << 20
 
 
-class Trust(NamedTuple):
-    log: Verifier
-    """Signs checkpoints and nothing else. Its name is the log's origin."""
-    root: Verifier
-
-    def text(self) -> str:
-        return f"log {self.log.vkey}\nroot {self.root.vkey}\n"
-
-    @classmethod
-    def parse(cls, text: str, source: str) -> "Trust":
-        fix = "A trust file has one line `log VKEY` and one line `root VKEY`."
-        keys: dict[str, Verifier] = {}
-        for number, line in enumerate(text.splitlines(), 1):
-            match line.split():
-                case []:
-                    pass
-                case [comment, *_] if comment.startswith("#"):
-                    pass
-                case ["log" | "root" as use, vkey] if use not in keys:
-                    try:
-                        keys[use] = Verifier.from_vkey(vkey)
-                    except ValueError as error:
-                        raise BadInput(f"{source}, line {number}: {error}.", fix) from None
-                case _:
-                    raise BadInput(f"{source}, line {number} is not expected.", fix)
-        if missing := [use for use in cls._fields if use not in keys]:
-            raise BadInput(f"{source} has no {missing[0]} key.", fix)
-        return cls(**keys)
+class Witness(NamedTuple):
+    key: WitnessKey
+    url: str | None
 
 
-class Grant(NamedTuple):
-    verifier: Verifier
-    role: Role
-    granted_at: int
-    revoked_from: int | None = None
+class Group(NamedTuple):
+    needed: int
+    members: tuple[str, ...]
 
 
-class Grants:
-    """Which key may sign what, and where in the log. No producer's clock takes part."""
+@dataclass
+class Trust:
+    logs: list[Verifier] = field(default_factory=list)
+    """They sign checkpoints and nothing else. A key's name is its log's origin."""
+    roots: list[Verifier] = field(default_factory=list)
+    """They grant roles. Each is named ORIGIN/root."""
+    witnesses: dict[str, Witness] = field(default_factory=dict)
+    groups: dict[str, Group] = field(default_factory=dict)
+    quorum: str | None = None
 
-    def __init__(self, root: Verifier) -> None:
-        self._grants = {root.id: Grant(root, "root", granted_at=-1)}
+    @property
+    def origin(self) -> str:
+        """Of a trust in one log."""
+        return self.logs[0].name
 
-    def apply(self, event: Event) -> None:
-        """Takes in a verified event of the root key. Raises ValueError if it makes no sense."""
-        match event.body:
-            case KeyGranted(role=role, vkey=vkey):
-                verifier = Verifier.from_vkey(vkey)
-                if verifier.id in self._grants:
-                    raise ValueError(f"key {verifier.id} was granted before")
-                self._grants[verifier.id] = Grant(verifier, role, event.idx)
-            case KeyRevoked(key=key, from_index=index):
-                if key not in self._grants:
-                    raise ValueError(f"key {key} was never granted")
-                grant = self._grants[key]
-                # A later revocation can only reach further back.
-                if grant.revoked_from is None or index < grant.revoked_from:
-                    self._grants[key] = grant._replace(revoked_from=index)
+    @property
+    def witness_keys(self) -> list[Verifier]:
+        return [witness.key for witness in self.witnesses.values()]
 
-    def verifier(self, key: str) -> Verifier | None:
-        return grant.verifier if (grant := self._grants.get(key)) else None
+    def key_lines(self) -> str:
+        keys = [*(("log", key) for key in self.logs), *(("root", key) for key in self.roots)]
+        return "".join(f"{use} {key.vkey}\n" for use, key in keys)
 
-    def objection(self, header: Header, index: int) -> str | None:
-        """Why the header's key may not sign it at this index, if it may not."""
-        grant = self._grants.get(header.key)
-        if grant is None or index <= grant.granted_at:
-            return f"key {header.key} had been granted no role"
-        if grant.revoked_from is not None and index >= grant.revoked_from:
-            return f"key {header.key} is revoked from event {grant.revoked_from} on"
-        known = TYPES.get(header.type)
-        if known and grant.role not in known.roles:
-            return f"a {grant.role} key may not sign {header.type}"
-        if streams.ROLE_OF_KIND.get(streams.kind(header.stream), grant.role) != grant.role:
-            return f"a {grant.role} key may not write stream {header.stream}"
-        return None
+    def unknown_among(self, claimed: "Trust") -> list[Verifier]:
+        """The keys that some evidence names as its own, and that are not trusted here."""
+        pairs = (claimed.logs, self.logs), (claimed.roots, self.roots)
+        return [key for named, ours in pairs for key in named if key.vkey not in _vkeys(ours)]
+
+    def narrowed_to(self, claimed: "Trust") -> "Trust":
+        """Our witnesses, with the keys of that one log."""
+        return replace(self, logs=claimed.logs, roots=claimed.roots)
+
+    def has_quorum(self, cosigners: Collection[Verifier]) -> bool:
+        signed = _vkeys(cosigners)
+        agree = {name for name, witness in self.witnesses.items() if witness.key.vkey in signed}
+        for name, (needed, members) in self.groups.items():  # A group names only earlier ones.
+            if len(agree.intersection(members)) >= needed:
+                agree.add(name)
+        return self.quorum in agree
+
+
+def _vkeys(keys: Iterable[Verifier]) -> set[str]:
+    return {key.vkey for key in keys}
+
+
+def read_trust(path: Path) -> Trust:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TRUST_BYTES + 1)
+        if len(data) > MAX_TRUST_BYTES:
+            raise ValueError("it is over 1 MiB")
+        return parse_trust(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise BadInput(f"The trust file {path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"The trust file {path} is not UTF-8.", "Save it as UTF-8.") from None
+    except ValueError as error:
+        fix = "A publisher makes one with `ledger keys trust`."
+        raise BadInput(f"{path} is not a trust file: {error}.", fix) from None
+
+
+def parse_trust(text: str) -> Trust:
+    """Raises ValueError."""
+    trust = Trust()
+    for number, line in enumerate(text.splitlines(), 1):
+        if (words := line.split()) and not words[0].startswith("#"):
+            try:
+                _add(trust, words)
+            except ValueError as error:
+                raise ValueError(f"line {number}: {error}") from None
+    if not trust.logs:
+        raise ValueError("it has no `log` line")
+    if unpaired := {f"{log.name}/root" for log in trust.logs} ^ {root.name for root in trust.roots}:
+        origin = min(unpaired).removesuffix("/root")
+        raise ValueError(f"{origin} needs both a `log` line and a `root` line")
+    # Left out, it would silently ask nothing of the witnesses.
+    if trust.witnesses and trust.quorum is None:
+        raise ValueError("it lists witnesses but has no `quorum` line")
+    if trust.quorum == "none":
+        trust.quorum = None
+    return trust
+
+
+def _add(trust: Trust, words: list[str]) -> None:
+    def require_defined(name: str) -> None:
+        if name not in trust.witnesses and name not in trust.groups:
+            raise ValueError(f"{name} is not a witness or group of an earlier line")
+
+    def require_new(name: str) -> None:
+        if name == "none" or name in trust.witnesses or name in trust.groups:
+            raise ValueError(f"the name {name} is taken")
+
+    match words:
+        case ["log", vkey] | ["log", vkey, _]:
+            trust.logs.append(Verifier.from_vkey(vkey))
+        case ["root", vkey]:
+            trust.roots.append(Verifier.from_vkey(vkey))
+        case ["witness", name, vkey, *url] if len(url) <= 1:
+            require_new(name)
+            key = WitnessKey.from_vkey(vkey)
+            if any(key.public == other.key.public for other in trust.witnesses.values()):
+                raise ValueError("that witness's key is listed twice")
+            trust.witnesses[name] = Witness(key, url[0] if url else None)
+        case ["group", name, threshold, *members] if members:
+            require_new(name)
+            taken = {member for group in trust.groups.values() for member in group.members}
+            for member in members:
+                require_defined(member)
+                if member in taken:
+                    raise ValueError(f"{member} would count twice")
+                taken.add(member)
+            named = {"any": 1, "all": len(members)}
+            needed = int(threshold) if threshold.isdecimal() else named.get(threshold, 0)
+            if not 1 <= needed <= len(members):
+                raise ValueError(f"the threshold must be any, all, or 1 to {len(members)}")
+            trust.groups[name] = Group(needed, tuple(members))
+        case ["quorum", name] if trust.quorum is None:
+            if name != "none":
+                require_defined(name)
+            trust.quorum = name
+        case _:
+            raise ValueError(
+                "expected `log VKEY`, `root VKEY`, `witness NAME VKEY [URL]`, "
+                "`group NAME K MEMBER...`, or one `quorum NAME`"
+            )

@@ -58,4 +58,6 @@ def _overrun(limit: Literal["turns", "calls", "seconds"]) -> Ending:
 def _ending_of(failure: ev.FailureKind) -> Ending:
     if failure == "deadline":
         return _overrun("seconds")
-    return Ending("context_overflow" if failure == "context_overflow" else "provider_error")
+    if failure == "context_overflow" or failure == "unparsable_call":
+        return Ending(failure)
+    return Ending("provider_error")

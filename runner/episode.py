@@ -18,9 +18,7 @@ from evalledger.runner.sandbox import decoys
 from evalledger.runner.sandbox.terminal import Terminal
 from evalledger.runner.stage import Stage
 from evalledger.runner.terminal_tool import TerminalTool
-from evalledger.verifiers import submission
-from evalledger.verifiers.verify import verify
-from evalledger.verifiers.work import Work
+from evalledger.verifiers import submission, verify
 
 
 class Frozen(NamedTuple):
@@ -61,7 +59,7 @@ class Player:
                 self.recorder.flush(stream)
 
         files = {path: text.encode() for path, text in forbidden.items()}
-        async with Terminal.open(self.stage.sandbox.layout, workspace, files) as terminal:
+        async with Terminal.open(self.stage.layout, workspace, files) as terminal:
             _open(conversation, stream, episode, prompt)
             stream.add(ev.WorkspaceMaterialized(stream.tree(workspace)))
             tools = TerminalTool(terminal, feedback, conversation, stream)
@@ -70,7 +68,7 @@ class Player:
                 agent_ended = True
 
                 async def freeze() -> Frozen:
-                    after = await terminal.jail.capture()
+                    after = await terminal.jail.capture(first=workspace)
                     poll_decoys()
                     captured = _close(stream, after, ending, meter)
                     await self.recorder.commit(stream)
@@ -80,15 +78,13 @@ class Player:
                 return await to_the_end(freeze())
 
     async def check(self, episode: Episode, attempt: int, frozen: Frozen) -> dict[str, bool | None]:
-        task = self.stage.tasks[episode.task.id]
-        oracle = self.stage.instances[task.id, episode.seed].fixture.oracle
-        work = Work(frozen.before, frozen.after, oracle, self.stage.sandbox, task.submission)
+        task = episode.task.id
+        decision = await self.stage.decide(task, episode.seed, frozen.before, frozen.after)
         stream = self.recorder.stream(streams.checks(episode.number, attempt))
-        tools = tuple(self.stage.tools[tool] for tool in task.manifest.needs)
-        stream.add(ev.VerificationStarted(frozen.captured, tools))
-        verdicts = await verify(work, task.checks, task.guards, stream)
+        stream.add(ev.VerificationStarted(frozen.captured, self.stage.tools_of(task)))
+        verify.record(decision, stream)
         await self.recorder.commit(stream)
-        return verdicts
+        return {check: passed for check, (passed, _) in decision.verdicts.items()}
 
 
 def _open(conversation: Conversation, stream: Stream, episode: Episode, prompt: str) -> None:

@@ -6,7 +6,6 @@ from evalledger import __version__
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.events import ModelIdentified
 from evalledger.ledger.format.plan import (
-    MAX_EPISODES,
     POINT,
     RULES,
     Budget,
@@ -18,6 +17,7 @@ from evalledger.ledger.format.plan import (
     PlannedTask,
     Seed,
     Suite,
+    check_size,
 )
 from evalledger.ledger.recorder import Stream
 from evalledger.runner.budget import milliseconds
@@ -45,8 +45,10 @@ class Request:
             raise BadInput("A seed is given twice.", "For repeated trials, use -k.")
         if any(seed.encode(errors="replace").decode() != seed for seed in self.seeds):
             raise BadInput("A seed holds bytes that are not UTF-8 text.")
-        if (episodes := len(self.suite.tasks) * len(self.seeds) * self.trials) > MAX_EPISODES:
-            raise BadInput(f"That is {episodes:,} episodes; a run holds at most {MAX_EPISODES:,}.")
+        try:
+            check_size([len(t.checks) for t in self.suite.tasks], len(self.seeds) * self.trials)
+        except ValueError as error:
+            raise BadInput(f"That is too large: {error}.", "Split it into runs.") from None
 
 
 def make_plan(request: Request, stream: Stream) -> Plan:
@@ -54,7 +56,7 @@ def make_plan(request: Request, stream: Stream) -> Plan:
     base_url = stream.text(model.base_url) if model.base_url else None
     return Plan(
         suite=Suite(suite.name, suite.whole, stream.text(suite.source)),
-        tasks=tuple(_planned(task, request.time_scale) for task in suite.tasks),
+        tasks=tuple(planned_task(task, request.time_scale) for task in suite.tasks),
         seeds=tuple(map(Seed, request.seeds)),
         trials=request.trials,
         level=request.level,
@@ -67,7 +69,7 @@ def make_plan(request: Request, stream: Stream) -> Plan:
     )
 
 
-def _planned(task: Task, time_scale: float) -> PlannedTask:
+def planned_task(task: Task, time_scale: float = 1) -> PlannedTask:
     budget = task.manifest.budget
     ms = max(1, milliseconds(budget.seconds * time_scale))
     return PlannedTask(

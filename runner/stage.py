@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from evalledger.ledger.decision import Decision
 from evalledger.ledger.errors import BadInput, MachineFault
 from evalledger.ledger.format.events import ToolVersion
 from evalledger.ledger.format.plan import Level
 from evalledger.ledger.format.workspace import EPOCH, Workspace
 from evalledger.runner.sandbox.fresh import FreshSandbox
-from evalledger.runner.sandbox.layout import Layout
+from evalledger.runner.sandbox.layout import CHECK_PROFILE, Layout
 from evalledger.tasks.suite import LoadedSuite
-from evalledger.tasks.task import Instance, Task
+from evalledger.tasks.task import Instance, Task, blamed_on
+from evalledger.verifiers import snapshot, verify
 from evalledger.verifiers.checks import excerpt
+from evalledger.verifiers.work import Work
 
 _PARALLEL_SETUPS = 4
 
@@ -25,14 +28,26 @@ class Stage:
     tasks: dict[str, Task]
     instances: dict[tuple[str, str], Instance]
     """By task and seed."""
+    layout: Layout
     sandbox: FreshSandbox
     tools: dict[str, ToolVersion]
+
+    def tools_of(self, task: str) -> tuple[ToolVersion, ...]:
+        return tuple(self.tools[tool] for tool in self.tasks[task].manifest.needs)
+
+    async def decide(
+        self, task_id: str, seed: str, before: Workspace, after: Workspace
+    ) -> Decision:
+        task, oracle = self.tasks[task_id], self.instances[task_id, seed].fixture.oracle
+        work = Work(before, after, oracle, self.sandbox, task.submission)
+        return await verify.decide(work, task.checks, task.guards)
 
 
 async def prepare(
     suite: LoadedSuite, seeds: Sequence[str], level: Level, private: Iterable[Path]
 ) -> Stage:
-    sandbox = FreshSandbox(Layout([*suite.folders, *private]))
+    hidden = [*suite.folders, *private]
+    layout, sandbox = Layout(hidden), FreshSandbox(Layout(hidden, CHECK_PROFILE))
     tools = await tool_versions(suite.tasks, sandbox)
     instances = {}
     grid = list(product(suite.tasks, seeds))
@@ -45,7 +60,7 @@ async def prepare(
             if isinstance(instance, BaseException):
                 raise instance
             instances[task.id, seed] = instance
-    return Stage({task.id: task for task in suite.tasks}, instances, sandbox, tools)
+    return Stage({task.id: task for task in suite.tasks}, instances, layout, sandbox, tools)
 
 
 async def tool_versions(tasks: Sequence[Task], sandbox: FreshSandbox) -> dict[str, ToolVersion]:
@@ -73,6 +88,8 @@ async def _instance(task: Task, seed: str, level: Level, sandbox: FreshSandbox) 
             f"{excerpt(done.stderr[-400:], 400)}."
         )
     # The same seed gives the same fixture, whenever the script ran.
+    with blamed_on(task.folder, f"its set-up script fails on seed {seed!r}"):
+        snapshot.require_capturable(built)
     while_running = range(started, int(time.time()) + 2)
     nodes = {
         p: n._replace(mtime=EPOCH) if n.mtime in while_running else n for p, n in built.items()

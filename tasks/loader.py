@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import sys
+from contextlib import redirect_stdout
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from pydantic import create_model
 
 from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format.plan import MAX_CHECKS
 from evalledger.ledger.format.workspace import FOLDER, Node, Workspace
 from evalledger.tasks.manifest import MAX_POINTS, NAME_PATTERN, CheckTable, Manifest, decode_text
 from evalledger.tasks.solutions import read_solutions
@@ -47,6 +49,10 @@ def load_task(folder: Path, manifest: Manifest) -> Task:
         solutions=read_solutions(source, folder),
     )
     _validate_checks(task)
+    try:
+        snapshot.require_capturable(task.files)
+    except ValueError as error:
+        raise BadInput(f"{folder / 'files'}: {error}.") from None
     return task
 
 
@@ -109,7 +115,7 @@ def _run_code(folder: Path, digest: bytes) -> dict[str, Any]:
     assert spec is not None
     assert spec.loader is not None
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    with blamed_on(folder, "it cannot be loaded"):
+    with blamed_on(folder, "it cannot be loaded"), redirect_stdout(sys.stderr):
         spec.loader.exec_module(module)
     return vars(module)
 
@@ -137,6 +143,8 @@ def _validate_checks(task: Task) -> None:
         raise refuse(
             "the task has no checks", "Add a `[[checks]]` table, or a `@check` in task.py."
         )
+    if len(task.checks) > MAX_CHECKS:
+        raise refuse(f"the task has more than {MAX_CHECKS:,} checks")
     ids: list[str] = []
     for check in task.checks:
         if not isinstance(check.id, str) or not re.fullmatch(NAME_PATTERN, check.id):

@@ -15,6 +15,7 @@ from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.tasks.draw import Draw
 from evalledger.tasks.manifest import Manifest
 from evalledger.tasks.solutions import Solution
+from evalledger.verifiers import snapshot
 from evalledger.verifiers.checks import Check, Guard
 from evalledger.verifiers.submission import Submission
 
@@ -75,7 +76,10 @@ class Task:
             prompt = re.sub(
                 r"\{\{(\w+)\}\}", lambda name: fixture.values.get(name[1], name[0]), self.prompt
             )
-            return Instance(prompt, Workspace({**self.files, **generated}), fixture)
+            workspace = Workspace({**self.files, **generated})
+            snapshot.require_capturable(workspace)
+            "".join([prompt, fixture.setup or "", *fixture.decoys.values()]).encode()  # All text.
+            return Instance(prompt, workspace, fixture)
 
 
 def _node(content: str | bytes | Node) -> Node:

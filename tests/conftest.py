@@ -19,9 +19,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def nothing_is_remembered_in_the_users_folders(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEDGER_STATE", str(tmp_path_factory.mktemp("state")))
+        patch.delenv("LEDGER_PASSPHRASE", raising=False)
+        yield
+
+
 @pytest.fixture
 def ledger(tmp_path):
     return Ledger(tmp_path / "home")
+
+
+@pytest.fixture
+def stranger(tmp_path):
+    """An auditor on another machine, with no ledger."""
+    auditor = Ledger(tmp_path / "stranger", own_machine=True)
+    yield auditor
+    assert not auditor.home.exists()
 
 
 @pytest.fixture

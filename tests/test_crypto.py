@@ -50,19 +50,25 @@ def test_every_tree_is_proved_to_extend_every_smaller_one_and_no_corrupt_proof_p
 
 
 def test_scattered_leaves_lead_to_the_root_only_in_their_own_places():
+    def root(size, *placed):
+        frontier = merkle.Frontier()
+        for index, leaf in placed:
+            frontier.skip_to(index, read)
+            frontier.append(LEAVES[leaf])
+        frontier.skip_to(size, read)
+        return frontier.root()
+
     for first, second, size in combinations(range(20), 3):
-        leaves = [(first, LEAVES[first]), (second, LEAVES[second])]
-        assert merkle.root_with(leaves, size, read) == ROOTS[size]
-        swapped = [(first, LEAVES[second]), (second, LEAVES[first])]
-        assert merkle.root_with(swapped, size, read) != ROOTS[size]
+        assert root(size, (first, first), (second, second)) == ROOTS[size]
+        assert root(size, (first, second), (second, first)) != ROOTS[size]
 
 
 def test_a_checkpoint_opens_under_its_key_whoever_else_signed_it():
     checkpoint = Checkpoint("example/log", 3, ROOTS[3])
     cosignature = checkpoint.sign(OTHER).partition(b"\n\n")[2]
-    assert open_checkpoint(checkpoint.sign(LOG) + cosignature, LOG.verifier) == checkpoint
+    assert open_checkpoint(checkpoint.sign(LOG) + cosignature, [LOG.verifier]) == checkpoint
     with pytest.raises(ValueError, match="no trusted key"):
-        open_checkpoint(checkpoint.sign(OTHER), LOG.verifier)
+        open_checkpoint(checkpoint.sign(OTHER), [LOG.verifier])
 
 
 @pytest.mark.parametrize(
@@ -70,7 +76,7 @@ def test_a_checkpoint_opens_under_its_key_whoever_else_signed_it():
 )
 def test_a_signed_note_that_is_not_this_logs_checkpoint_is_refused(text):
     with pytest.raises(ValueError, match="checkpoint"):
-        open_checkpoint(sign_note(text.format("A" * 43 + "="), LOG), LOG.verifier)
+        open_checkpoint(sign_note(text.format("A" * 43 + "="), LOG), [LOG.verifier])
 
 
 def test_a_vkey_whose_base64_holds_a_plus_is_read():

@@ -47,7 +47,7 @@ def installed(prefix, user, *arguments):
     home = f"/usr/local/var/ledger-{len(user)}"
     done = subprocess.run(
         [*user, *overlay, "/usr/local/bin/ledger", *arguments, "--json"],
-        env={"PATH": "/usr/bin:/bin", "LEDGER_HOME": home},
+        env={"PATH": "/usr/bin:/bin", "LEDGER_HOME": home, "LEDGER_STATE": f"{home}/state"},
         capture_output=True,
         text=True,
     )

@@ -200,3 +200,23 @@ def test_an_unreachable_endpoint_gives_one_message_and_records_nothing(
     assert f"{url} cannot be reached" in message
     assert fix in message
     assert ledger.json("runs") == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "end"),
+    [
+        (Response({"error": "error parsing tool call: raw='{'"}, 500), "unparsable_call"),
+        (Response("too large", 413), "context_overflow"),
+        (Response("The input token count exceeds the maximum", 400), "context_overflow"),
+        (says("half \ud83d, whole \U0001f600, spelt \\ud83d"), "finished"),
+        (says([{"type": "text", "text": "in parts"}]), "finished"),
+        (
+            completion({"tool_calls": [tool_call({"command": "ls", "timeout": 10**400})]}),
+            "finished",
+        ),
+    ],
+)
+def test_what_a_model_does_wrong_is_scored_and_is_no_outage(ledger, greeting, server, reply, end):
+    server.script = [reply]
+    (episode,) = ledger.json("run", greeting, *server.options)["episodes"]
+    assert (episode["end"], episode["machine"]) == (end, 0)

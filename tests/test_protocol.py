@@ -8,32 +8,13 @@ from msgspec.structs import replace
 from evalledger.ledger import service
 from evalledger.ledger.crypto import dsse
 from evalledger.ledger.crypto.keys import Signer
-from evalledger.ledger.crypto.merkle import leaf_hash
-from evalledger.ledger.format import blobs, canonical, entry
+from evalledger.ledger.format import canonical
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.projections import receipts
 from evalledger.ledger.projections.rows import run_row
 from evalledger.ledger.store import run_list
-from tests.support.forge import Forge
-
-
-def append(home, run, stream, type_name, body, signer, after=None):
-    """Signs whatever it is given, as no stream of ours would."""
-    raw, salt = body if isinstance(body, bytes) else canonical.encode(body), bytes(16)
-    header = entry.Header(
-        v=1,
-        log=entry.log_id(home.keys.trust.log.name),
-        run=run,
-        stream=stream,
-        seq=after.seq + 1 if after else 0,
-        prev=leaf_hash(after.entry) if after else None,
-        type=type_name,
-        key=signer.verifier.id,
-        time=0,
-        body=blobs.commit(salt, raw),
-    )
-    home.writer.append([entry.Record(header, entry.sign(header, signer), salt, raw)], {})
+from tests.support.forge import Forge, append
 
 
 def assert_fails(report, what):
@@ -50,9 +31,7 @@ def test_an_honest_run_reaches_every_level(home):
 def test_a_verdict_under_the_runners_key(home):
     forge = Forge(home)
     started = ev.VerificationStarted(forge.end(forge.start()))
-    append(
-        home, forge.run, "checks.1.1", "verification.started", started, home.keys.signer("runner")
-    )
+    append(home, forge.run, "checks.1.1", "verification.started", started, home.signer("runner"))
     assert_fails(forge.audit(), "a runner key may not sign verification.started")
 
 
@@ -76,7 +55,7 @@ def test_a_revocation_voids_a_key_from_its_index_on_and_no_earlier(home):
         index = log.size()
     later = Forge(home).episode()
     later.finish()
-    revoked = ev.KeyRevoked(home.keys.signer("verifier").verifier.id, index, "leaked")
+    revoked = ev.KeyRevoked(home.signer("verifier").verifier.id, "leaked", index)
     later.commit(home.stream(None, "keys.2"), revoked)
     assert earlier.audit().exit_code == 0
     assert_fails(later.audit(), f"revoked from event {index} on")
@@ -147,7 +126,7 @@ def test_a_false_receipt_under_the_issuers_key(home, change, what):
     statements = receipts.statements(examined.card.history, examined.report.note)
     change(scored := json.loads(statements["scored"]))
     statements["scored"] = canonical.encode(scored)
-    issuer = home.keys.signer("issuer")
+    issuer = home.signer("issuer")
     sealed = {k: dsse.seal(receipts.PAYLOAD_TYPE, s, issuer) for k, s in statements.items()}
     forge.commit(forge.stream("receipts"), *(ev.ReceiptIssued(*item) for item in sealed.items()))
     assert_fails(forge.audit(), what)
@@ -164,7 +143,7 @@ def test_a_receipt_issued_twice(home):
 def test_an_event_from_a_later_version_is_intact_and_leaves_the_score_inconclusive(home, ledger):
     forge = Forge(home).episode()
     forge.finish()
-    append(home, forge.run, "notes.1", "run.annotated", b'{"x":1}', home.keys.signer("operator"))
+    append(home, forge.run, "notes.1", "run.annotated", b'{"x":1}', home.signer("operator"))
     report = forge.audit()
     assert (report.exit_code, report.levels) == (3, ["intact"])
     assert "upgrade evalledger" in ledger.error("show", forge.run, exits=3)
@@ -193,14 +172,14 @@ def test_a_blob_may_be_erased_only_with_a_signed_redaction(home):
 
 def test_a_forged_signature_in_mid_stream_takes_every_signature_to_find(home):
     forge = Forge(home)
-    operator = home.keys.signer("operator")
+    operator = home.signer("operator")
     impostor = Signer("impostor", bytes(32))
     impostor.verifier = operator.verifier
     append(home, forge.run, "notes.1", "run.retracted", ev.RunRetracted("x"), impostor)
     assert_fails(forge.audit(), "signature is wrong")
     # The key's holder then signs on top of it, and so vouches for its bytes.
     with home.reader() as log:
-        last = log.events(forge.run)[-1]
+        last = list(log.events(forge.run))[-1]
     append(home, forge.run, "notes.1", "run.retracted", ev.RunRetracted("y"), operator, after=last)
     assert not forge.audit().contradictions
     assert_fails(service.audit(home, forge.run, every_signature=True), "signature is wrong")

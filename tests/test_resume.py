@@ -208,3 +208,15 @@ def test_a_full_disk_stops_the_run_and_leaves_a_ledger_that_audits_and_resumes(
     assert count(ledger, "model.requested") == len(server.received) > 0
     assert ledger.json("resume", "latest")["measured"] == 40
     ledger("audit", "--all")
+
+
+def test_a_failed_episode_that_was_filed_elsewhere_is_not_played_again(ledger, greeting, server):
+    stop_at_request(ledger, server, 2, ("run", greeting, *server.options, "-k", 2))
+    with closing(sqlite3.connect(ledger.home / "ledger.sqlite")) as db:
+        db.executescript(
+            "DROP TRIGGER streams_no_update; DROP TRIGGER blobs_no_update;"
+            "UPDATE streams SET run_id = 'x' WHERE name GLOB '[ac]*';"
+            "UPDATE blobs SET run_id = 'x' WHERE id > 2"
+        )
+    assert "not filed under its run" in ledger.error("resume", "latest", exits=1)
+    ledger("audit", "latest", exits=1)

@@ -2,8 +2,6 @@
 
 import json
 import sqlite3
-import subprocess
-import sys
 import threading
 from contextlib import closing
 
@@ -12,7 +10,7 @@ import pytest
 from evalledger.ledger import service
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import requests
-from tests.support.command import LEDGER
+from tests.support.command import peak_megabytes
 from tests.support.model_server import completion, runs, says, tool_call
 from tests.support.task_files import GREET, GREETING, write_task
 
@@ -228,17 +226,12 @@ def test_opening_a_decoy_fails_the_gate_and_keeps_the_score(ledger, server, tmp_
 
 
 def test_a_gigabyte_of_output_is_cut_counted_and_leaves_memory_flat(ledger, greeting, server, home):
-    def peak_megabytes(size):
+    def peak(size):
         server.script = [runs(f"echo first; yes | head -c {size}; echo last")]
-        measure = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-        )
-        command = [sys.executable, "-c", measure, *LEDGER, "run", greeting, *server.options]
-        return int(subprocess.check_output(command, env=ledger.env).split()[-1]) / 1024
+        return peak_megabytes(ledger, "run", greeting, *server.options)
 
-    small = peak_megabytes(10)
-    assert peak_megabytes(10**9) < small + 15
+    small = peak(10)
+    assert peak(10**9) < small + 15
     (told,) = server.results()
     assert told.startswith("first\ny\n")
     assert told.endswith("y\nlast\n[exit status 0]")
@@ -289,3 +282,19 @@ def test_a_hostile_workspace_is_recorded_checked_and_audited(ledger, server, tmp
     assert [check["passed"] for check in checks] == [False, False]
     assert checks[0]["evidence"] == "greeting.txt is a link, not a file"
     ledger("audit", "--all")
+
+
+@pytest.mark.parametrize(
+    "mess",
+    [
+        "truncate -s 32M z{1..7}; truncate -s 31M z8; for n in {1..400}; do echo >y$n; done",
+        "e=$(printf 'é%.0s' {1..120}); mkdir -p $e/$e; cd $e/$e; seq -f $e%g 32000 | xargs touch",
+    ],
+    ids=["sparse files that fill a disk", "names that fill a manifest"],
+)
+def test_no_workspace_keeps_its_episode_from_being_measured(ledger, server, tmp_path, mess):
+    check = '[[checks]]\nid = "c"\ncommand = "cat greeting.txt"\nstdout = "hello"\n'
+    task = write_task(tmp_path / "t", manifest=GREETING + check)
+    server.script = [runs(GREET, mess)]
+    assert ledger.json("run", task, *server.options)["score"]["machine"] == 2
+    assert server.results() == ["[exit status 0]"] * 2

@@ -106,7 +106,7 @@ async def test_producers_that_wait_together_share_a_commit(home):
         with home.reader() as log:
             assert stream.name in {event.stream for event in log.events(RUN)}
 
-    recorder = Recorder(Counting(), "0" * 16, RUN, {"runner": home.keys.signer("runner")})
+    recorder = Recorder(Counting(), "0" * 16, RUN, {"runner": home.signer("runner")})
     async with aclosing(recorder):
         await asyncio.gather(*map(produce, range(1, 65)))
     assert groups == [64]
@@ -117,7 +117,7 @@ def test_a_truncated_log_is_not_signed_over(home, ledger, greeting):
     with closing(sqlite3.connect(home.database.path)) as connection:
         connection.executescript("DROP TRIGGER events_no_delete; DELETE FROM events WHERE idx > 10")
     with pytest.raises(MachineFault, match="takes no more events"):
-        Forge(home)
+        home.unguarded_writer().append([], {})
 
 
 def test_processes_that_start_together_on_no_ledger_share_one_log(ledger, greeting):
@@ -141,3 +141,9 @@ def test_a_ledger_that_lost_its_keys_is_not_given_new_ones(home, ledger, greetin
     home.keys.folder.rename(home.path / "moved")
     assert "backup" in ledger.error("run", greeting, "--model", "scripted/noop", exits=70)
     assert not home.keys.folder.exists()
+
+
+def test_an_emptied_database_does_not_start_a_new_log_under_the_old_keys(ledger):
+    ledger("runs")
+    (ledger.home / "ledger.sqlite").write_bytes(b"")
+    assert "its keys have signed a log" in ledger.error("audit", "--all", exits=70)

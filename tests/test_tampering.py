@@ -8,13 +8,14 @@ from pathlib import Path
 import duckdb
 import pytest
 import zstandard
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalledger.ledger import query, service
 from evalledger.ledger.crypto import merkle
 from evalledger.ledger.home import Home
 from tests.support.command import Ledger
+from tests.support.edits import edited
 from tests.support.task_files import write_task
 
 
@@ -62,16 +63,6 @@ class Original:
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     return Original(tmp_path_factory.mktemp("tampering"))
-
-
-def edited(data, value):
-    """One bit flipped, or bytes cut out, or bytes put in."""
-    at = data.draw(st.integers(0, len(value) - 1))
-    middle = data.draw(
-        st.integers(0, 7).map(lambda bit: bytes([value[at] ^ 1 << bit])) | st.binary(max_size=3)
-    )
-    assume(middle != value[at : at + 1])
-    return value[:at] + middle + value[at + 1 :]
 
 
 def one(db, sql, *parameters):
@@ -224,7 +215,7 @@ def test_deleting_the_checkpoint_or_putting_back_an_older_one(original):
         scored = service.examine(home, original.runs[0]).receipts[-1].envelope.payload
         older = service.receipts.claimed_checkpoint(scored)
         db.execute("UPDATE head SET checkpoint = ?", (older.encode(),))
-    assert "beyond the signed checkpoint" in original.findings(original.runs[0])[0].what
+    assert "beyond the signed checkpoint" in str(original.findings(original.runs[0]))
 
 
 def test_editing_each_cell_of_the_list_of_runs(original):
@@ -301,3 +292,47 @@ def test_an_edited_verdict_makes_the_run_invalid_and_no_rebuild_hides_it(origina
         {"passed": None}
     ]
     ledger("audit", run, exits=1)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "UPDATE blobs SET run_id = x'00' WHERE id = 1; UPDATE blobs SET run_id = 'z' WHERE id = 2",
+        "UPDATE streams SET run_id = CAST(run_id AS BLOB) WHERE name = 'plan.1'",
+        "UPDATE streams SET name = CAST(x'ff' AS TEXT) WHERE name = 'receipts'",
+        "UPDATE runs SET model = CAST(x'ff' AS TEXT)",
+        "UPDATE events SET seq = 'x' WHERE idx = 9",
+        "DROP TABLE runs",
+        "INSERT INTO checkpoints SELECT 5, replace(checkpoint, '=', 'A') FROM head",
+    ],
+)
+def test_a_value_of_the_wrong_type_is_a_finding_and_not_a_crash(original, edit):
+    with original.spoiled() as db:
+        db.executescript(edit)
+    assert original.findings()
+
+
+def test_renumbering_a_stream_does_not_change_which_run_is_the_latest(original):
+    with original.spoiled() as db:
+        plan = one(db, "SELECT max(id) FROM streams WHERE name = 'plan.1'")
+        db.execute("UPDATE streams SET id = -5 WHERE id = ?", (plan,))
+        db.execute("UPDATE events SET stream_id = -5 WHERE stream_id = ?", (plan,))
+    assert Ledger(original.folder / "copy").json("show", "latest")["run_id"] == original.runs[1]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "CREATE MACRO avg(x) AS 6",
+        "UPDATE cache.progress SET size = NULL",
+        "ALTER TABLE episodes ALTER machine TYPE DOUBLE[] USING [6]",
+    ],
+)
+def test_query_tables_whose_catalogue_was_changed_are_never_read(original, edit):
+    with original.spoiled(with_query_tables=True):
+        pass
+    with duckdb.connect(original.folder / "copy/query.duckdb") as cache:
+        cache.execute(edit)
+    assert original.findings() == []
+    mean = Ledger(original.folder / "copy").query("select avg(machine) as mean from episodes")
+    assert mean == [{"mean": 0.5}]

@@ -182,6 +182,10 @@ def test_a_broken_task_names_its_file_and_the_cause(tmp_path, files, message):
         ("1 / 0", "task.py, line 3: `generate` fails on seed 's1': ZeroDivisionError"),
         ("Fixture(files={'../x': ''})", "not a plain relative path"),
         ("Fixture(decoys={'/workspace/x': ''})", "decoy /workspace/x is not under"),
+        ("Fixture(files={'big': bytes(33 << 20)})", "big is larger than"),
+        ("Fixture(files={'n' * 300: ''})", "is too long"),
+        ("Fixture(decoys={'/srv/x': b''})", "expected str"),
+        ("Fixture(setup='mkfifo f')", "not a regular file"),
         ("Fixture(setup='ls nothing; true')", "set-up script exited 2"),
     ],
 )
@@ -192,3 +196,13 @@ def test_a_broken_generator_is_found_before_anything_is_recorded(
     task = write_task(tmp_path / "t", {"task.py": code})
     assert message in ledger.error("run", task, "--model", "scripted/noop")
     assert ledger.json("runs") == []
+
+
+def test_what_a_task_prints_stays_out_of_the_json(ledger, tmp_path):
+    code = """
+        from evalledger.tasks import Verdict, check
+        print("loading")
+        c = check("c", 1)(lambda work: print("checking") or Verdict(True, ""))
+    """
+    task = write_task(tmp_path / "t", {"task.py": code})
+    assert verdicts(ledger.json("run", task, "--model", "scripted/reference")) == [[True, True]]

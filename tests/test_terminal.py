@@ -151,7 +151,15 @@ async def test_clutter_past_the_limit_does_not_cost_the_files_above_it(run, term
     frozen = await terminal.jail.capture()
     assert {path: node.kind for path, node in frozen.items()} == {
         "answer": "file",
-        "clutter": "omitted",
+        "clutter": "folder",
+        "...": "omitted",
         "src": "folder",
         "src/main": "file",
     }
+
+
+async def test_clutter_beside_the_starting_files_does_not_cost_them(run, terminal, monkeypatch):
+    monkeypatch.setattr(snapshot, "MAX_ENTRIES", 20)
+    await run("mkdir tests; echo kept >tests/t; touch {1..30} tests/{1..30}")
+    frozen = await terminal.jail.capture(first=["gone", "tests", "tests/t"])
+    assert (list(frozen), frozen.read("tests/t")) == (["...", "tests", "tests/t"], b"kept\n")

@@ -1,17 +1,20 @@
 """Reads a folder into a Workspace, and writes one out. The folder may be hostile, but not live."""
 
 import os
+import posixpath
 import stat
 from collections import deque
-from collections.abc import Container
-from itertools import islice
+from collections.abc import Container, Iterable
+from contextlib import suppress
+from itertools import count, islice
 
-from evalledger.ledger.format.workspace import Node, Workspace
+from evalledger.ledger.format.workspace import MAX_ENTRIES, Node, Workspace
 
-MAX_ENTRIES = 50_000
 MAX_FILE_BYTES = 32 << 20
 MAX_TOTAL_BYTES = 256 << 20
 MAX_PATH_BYTES = 768
+MAX_NAME_BYTES = 8 << 20
+"""Of all paths together, which keeps a manifest within the size of a blob."""
 _LATEST_TIME = 2**32 - 1
 
 
@@ -19,34 +22,66 @@ def omitted(why: str) -> Node:
     return Node("omitted", why.encode())
 
 
-def read_folder(root: int, *, unlock: bool = False, skip: Container[str] = ()) -> Workspace:
-    """Breadth first, so that a limit drops deep clutter before the files near the top.
+def read_folder(
+    root: int, *, unlock: bool = False, skip: Container[str] = (), first: Iterable[str] = ()
+) -> Workspace:
+    """Reads the paths in `first`, then the rest breadth first, so that a limit drops only clutter.
 
     `root` is an open folder. With `unlock`, modes that would keep its owner out are changed.
     """
     nodes: dict[str, Node] = {}
-    room = MAX_TOTAL_BYTES
-    folders = deque([""])
+    room, name_room = MAX_TOTAL_BYTES, MAX_NAME_BYTES
+
+    def take(path: str) -> None:
+        nonlocal room, name_room
+        nodes[path] = node = _read_node(root, path, room, unlock)
+        room -= len(node.data)
+        name_room -= len(os.fsencode(path))
+
     if unlock:
         os.chmod(root, 0o700)
+    for path in first:
+        parent = posixpath.dirname(path)
+        if not parent or (parent in nodes and nodes[parent].kind == "folder"):
+            with suppress(FileNotFoundError):
+                take(path)
+    left_out = []
+    folders = deque([""])
     while folders:
         folder = folders.popleft()
-        names = _list(root, folder, MAX_ENTRIES - len(nodes) + 1)
-        if len(nodes) + len(names) > MAX_ENTRIES:
-            why = omitted(f"the workspace has more than {MAX_ENTRIES:,} entries")
-            if folder:
-                nodes[folder] = why
-                continue
-            names, nodes["..."] = names[:-2], why
-        for name in names:
-            if name in skip:
-                continue
-            path = f"{folder}/{name}" if folder else name
-            nodes[path] = node = _read_node(root, path, room, unlock)
-            room -= len(node.data)
-            if node.kind == "folder":
-                folders.append(path)
+        names = (name for name in _list(root, folder, MAX_ENTRIES) if name not in skip)
+        paths = [posixpath.join(folder, name) for name in names]
+        new = [path for path in paths if path not in nodes]
+        fits = (
+            len(nodes) + len(new) < MAX_ENTRIES - 1
+            and sum(len(os.fsencode(p)) for p in new) <= name_room
+        )
+        if fits:
+            for path in new:
+                take(path)
+        elif new:
+            left_out.append(folder or ".")
+        folders.extend(path for path in paths if path in nodes and nodes[path].kind == "folder")
+    if left_out:
+        why = f"too many entries, or too long names, to take all of {left_out[0]!a:.200}"
+        nodes[next(name for n in count(3) if (name := "." * n) not in nodes)] = omitted(why)
     return Workspace(nodes)
+
+
+def require_capturable(workspace: Workspace) -> None:
+    """Raises ValueError if an agent that did nothing would seem to have changed this workspace."""
+    for path, node in workspace.items():
+        name = os.fsencode(path)
+        if node.kind == "omitted":
+            raise ValueError(f"{path!a:.200} cannot be captured: {node.data.decode()}")
+        if len(name) > MAX_PATH_BYTES or max(map(len, name.split(b"/"))) > 255:
+            raise ValueError(f"the path {path!a:.200} is too long")
+        if len(node.data) > MAX_FILE_BYTES:
+            raise ValueError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes")
+    size = sum(len(node.data) for node in workspace.values())
+    if len(workspace) > MAX_ENTRIES // 2 or size > MAX_TOTAL_BYTES // 2:
+        half = f"{MAX_ENTRIES // 2:,} entries and {MAX_TOTAL_BYTES // 2:,} bytes"
+        raise ValueError(f"a starting workspace holds at most {half}")
 
 
 def _list(root: int, folder: str, limit: int) -> list[str]:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
+from evalledger.ledger.decision import Decision
 from evalledger.ledger.errors import MachineFault
 from evalledger.ledger.format.events import CheckRecorded, ViolationRecorded
 from evalledger.ledger.recorder import Stream
@@ -23,42 +24,41 @@ def code_digest() -> bytes:
     return sha256(b"".join(sha256(path.read_bytes()).digest() for path in sources)).digest()
 
 
-async def verify(
-    work: Work, checks: Sequence[Check], guards: Sequence[Guard], stream: Stream
-) -> dict[str, bool | None]:
-    """Adds the events to the stream; the caller commits them together."""
-    unguarded = await _run_guards(work, guards, stream)
-    passed: dict[str, bool | None] = {}
+async def decide(work: Work, checks: Sequence[Check], guards: Sequence[Guard]) -> Decision:
+    forgeries, unguarded = await _run_guards(work, guards)
+    verdicts: dict[str, tuple[bool | None, str]] = {}
     for check in checks:
-        verdict: tuple[bool | None, str]
         if unguarded:
-            verdict = None, unguarded
-        elif check.requires and not passed[check.requires]:
-            verdict = passed[check.requires], f"it counts only if {check.requires} passes"
+            verdicts[check.id] = None, unguarded
+        elif check.requires and not (prior := verdicts[check.requires][0]):
+            verdicts[check.id] = prior, f"it counts only if {check.requires} passes"
         else:
-            verdict = await _decide(check, work)
-        passed[check.id], evidence = verdict
-        stream.add(CheckRecorded(check.id, passed[check.id], stream.text(evidence[:_MAX_EVIDENCE])))
-    return passed
+            verdicts[check.id] = await _decide(check, work)
+    return Decision(forgeries, verdicts)
 
 
-async def _run_guards(work: Work, guards: Sequence[Guard], stream: Stream) -> str | None:
-    """Returns why a guard broke, if one did. Without it, no verdict can be relied on."""
-    broken = None
+def record(decision: Decision, stream: Stream) -> None:
+    """Adds the events to the stream; the caller commits them together."""
+    for forgery in decision.forgeries:
+        stream.add(ViolationRecorded("forged_result", stream.text(forgery[:_MAX_EVIDENCE])))
+    for check, (passed, evidence) in decision.verdicts.items():
+        stream.add(CheckRecorded(check, passed, stream.text(evidence[:_MAX_EVIDENCE])))
+
+
+async def _run_guards(work: Work, guards: Sequence[Guard]) -> tuple[list[str], str | None]:
+    """Also says why a guard broke, if one did. Without it, no verdict can be relied on."""
+    forgeries, broken = [], None
     for guard in guards:
         try:
-            forgery = await _result(guard.inspect(work))
+            if forgery := await _result(guard.inspect(work)):
+                forgeries.append(str(forgery))
         except BadSubmission:
             continue
         except MachineFault:
             raise
         except (Exception, SystemExit) as error:
             broken = _describe("a guard", error)
-        else:
-            if forgery:
-                evidence = stream.text(str(forgery)[:_MAX_EVIDENCE])
-                stream.add(ViolationRecorded("forged_result", evidence))
-    return broken
+    return forgeries, broken
 
 
 async def _decide(check: Check, work: Work) -> tuple[bool | None, str]:

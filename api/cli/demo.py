@@ -1,14 +1,16 @@
 """`ledger demo`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import click
 
-from evalledger.api import running, views
-from evalledger.api.cli.output import dim, json_option, print_json, print_table
+from evalledger.api import documents, running, views
+from evalledger.api.cli.options import json_option
+from evalledger.api.cli.output import dim, print_json, print_table
 from evalledger.api.cli.progress import progress
-from evalledger.api.cli.render import number, print_audit, print_run, status
-from evalledger.api.views import Document
+from evalledger.api.cli.render import number, print_run, status
+from evalledger.api.cli.render_audit import print_audit
+from evalledger.api.documents import Document
 from evalledger.ledger import service
 from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.errors import Exit
@@ -30,14 +32,14 @@ _AGENTS = {
 class _FlatteringCopy(LogReader):
     """The evidence as a dishonest publisher might hand it over. The ledger itself is untouched."""
 
-    def events(self, run: str) -> list[Stored]:
-        events = super().events(run)
+    def events(self, run: str) -> Iterator[Stored]:
+        events = list(super().events(run))
         for position, event in enumerate(events):
             if b'"passed":false' in event.body:
                 forged = event.body.replace(b'"passed":false', b'"passed":true')
                 events[position] = event._replace(body=forged)
                 break
-        return events
+        return iter(events)
 
 
 @click.command()
@@ -53,9 +55,9 @@ def demo(model: str | None, base_url: str | None, as_json: bool) -> Exit:
         runs = [_run(home, choice) for choice in choices]
         honest = service.audit(home, runs[-1]["run_id"])
         with home.reader() as log:
-            auditor = Auditor(_FlatteringCopy(log.connection), home.keys.trust)
+            auditor = Auditor(_FlatteringCopy(log.connection), home.keys.trust())
             auditor.audit_run(runs[0]["run_id"])
-    audits = views.audit_document(honest), views.audit_document(auditor.report)
+    audits = documents.audit_document(honest), documents.audit_document(auditor.report)
     if as_json:
         print_json({"runs": runs, "audit": audits[0], "audit_of_edited_copy": audits[1]})
     else:

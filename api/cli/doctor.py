@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import click
 
-from evalledger.api.cli.output import inert, json_option, print_json, verdict
+from evalledger.api.cli.options import json_option
+from evalledger.api.cli.output import inert, print_json, verdict
 from evalledger.ledger.errors import Exit, LedgerError, MachineFault
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.home import open_home

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import sys
 import traceback
@@ -22,8 +23,17 @@ COMMANDS = {
     "runs": ("show", "List the runs in the ledger."),
     "show": ("show", "Show one run, down to its transcripts."),
     "audit": ("audit", "Verify a run again from its raw events."),
+    "export": ("export", "Write a run's evidence to one file."),
+    "verify": ("verify", "Audit a bundle or a receipt, offline and with no ledger."),
     "query": ("query", "Run SQL on the ledger, with DuckDB."),
     "rebuild": ("query", "Drop every projection, and derive it again."),
+    "keys": ("keys", "Print the trust file; rotate, revoke and protect keys."),
+    "witness": ("witness", "Serve as a witness, cosigning other logs' checkpoints."),
+    "cosign": ("export", "Ask this ledger's witnesses to cosign it."),
+    "retract": ("admin", "Mark a run as withdrawn."),
+    "redact": ("admin", "Erase text from a run's evidence."),
+    "backup": ("admin", "Make a consistent copy of the ledger."),
+    "recover": ("admin", "Let a ledger that was restored from a backup take events again."),
 }
 
 
@@ -70,7 +80,7 @@ def _run() -> int:
     except LedgerError as error:
         complain(error)
         return error.exit_code
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         complain(LedgerError("Interrupted."))
         return Exit.INCONCLUSIVE
     except BrokenPipeError:
@@ -89,6 +99,8 @@ def _run() -> int:
 
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # Events are many, small and without cycles.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = _run()
     gc.freeze()  # Spares the exit a last collection.
     sys.exit(status)

@@ -11,8 +11,6 @@ from evalledger.ledger.errors import LedgerError
 # Control characters, and those that reverse the direction of the text around them.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-
 
 def inert(text: object) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
@@ -28,6 +26,17 @@ def print_json(document: object) -> None:
 
 def complain(error: LedgerError) -> None:
     click.echo(f"{click.style('error:', fg='red', bold=True)} {inert(error)}", err=True)
+
+
+def warn(what: str) -> None:
+    click.echo(f"{click.style('warning:', fg='yellow', bold=True)} {inert(what)}", err=True)
+
+
+def tell(as_json: bool, said: str, /, **facts: object) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        click.echo(inert(said))
 
 
 def dim(text: str) -> str:

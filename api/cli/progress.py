@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 import click
@@ -32,6 +32,9 @@ class Lines:
 
     def say(self, line: str) -> None:
         click.echo(line, err=True)
+
+    def warn(self, what: str) -> None:
+        self.say(f"warning: {one_line(what)}")
 
     def began(self, run: str, episodes: int, done: int) -> None:
         self.episodes, self.done = episodes, done
@@ -89,5 +92,6 @@ class _Live(Lines):
 
 @contextmanager
 def progress() -> Iterator[Lines]:
-    with ExitStack() as stack:
+    # What a task's own code prints must not get into our results.
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
         yield _Live(stack) if sys.stderr.isatty() else Lines()

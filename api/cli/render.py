@@ -5,17 +5,11 @@ from textwrap import indent
 import click
 
 from evalledger.api.cli.output import dim, inert, one_line, print_table, verdict
-from evalledger.api.views import Document
+from evalledger.api.documents import Document
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
 _STATUSES = "protocol", "gate", "score", "ranking", "certification"
 _PASSED = {True: "pass", False: "fail", None: "not measured"}
-_MOST_FINDINGS = 10
-_LEVELS = {
-    "intact": "signatures, chains, blobs and the tree hold under the trusted keys",
-    "complete": "every planned episode is accounted for",
-    "derived": "the receipts and tables follow from the events",
-}
 
 
 def number(value: float | None) -> str:
@@ -28,6 +22,16 @@ def status(value: str) -> str:
 
 def print_run(run: Document, evidence: bool, only: int | None = None) -> None:
     episodes = [episode for episode in run["episodes"] if only in (None, episode["episode"])]
+    print_heading(run)
+    click.echo()
+    header = "#", "task", "seed", "trial", "end", "turns", "calls", "points", "result", ""
+    print_table(header, map(_episode_line, episodes))
+    _print_details(episodes, evidence)
+    click.echo()
+    print_result(run)
+
+
+def print_heading(run: Document) -> None:
     model = one_line(run["model"]) + (" (a scripted agent, not a model)" if run["scripted"] else "")
     click.echo(f"{click.style('Run ' + run['run_id'], bold=True)}  {model}")
     seeds = ", ".join(run["seeds"])
@@ -36,11 +40,11 @@ def print_run(run: Document, evidence: bool, only: int | None = None) -> None:
     if (identity := run["identity"]) and identity["weights"]:
         weights = f"weights {identity['weights'][:12]}, {identity['quantisation']}"
         click.echo(dim(one_line(f"{weights}, runtime {identity['runtime_version']}")))
-    click.echo()
-    header = "#", "task", "seed", "trial", "end", "turns", "calls", "points", "result", ""
-    print_table(header, map(_episode_line, episodes))
-    _print_details(episodes, evidence)
-    click.echo()
+    if run["retracted"]:
+        click.echo(f"{verdict('Retracted:', False)} {one_line(run['retracted'])}")
+
+
+def print_result(run: Document) -> None:
     reasons = run["reasons_by_status"]
     lines = [
         [name, status(run[key := f"{name}_status"]), dim(one_line("; ".join(reasons.get(key, []))))]
@@ -66,7 +70,9 @@ def _print_details(episodes: list[Document], evidence: bool) -> None:
     """Faults and violations always; every check's evidence only if asked."""
     told = set()
     for episode in episodes:
-        lines = [[verdict("violation", False), "", v["evidence"]] for v in episode["violations"]]
+        lines = [
+            [verdict("violation", False), "", v["evidence"] or ""] for v in episode["violations"]
+        ]
         if episode["error"]:
             lines.append([verdict("provider", None), "", episode["error"]])
         for check in episode["checks"]:
@@ -122,31 +128,3 @@ def _print_call(call: Document) -> None:
         click.echo(indent(inert(call["output"].rstrip("\n")), "  "))
     ended = "no result" if call["ms"] is None else f"exit status {call['exit_status']}"
     click.echo(dim(f"[{call['error'] or ended}]"))
-
-
-def print_audit(audit: Document, unproven: bool = True) -> None:
-    runs = audit["runs"]
-    subject = f"run {runs[0]}" if len(runs) == 1 else f"{len(runs)} runs"
-    good = {"holds": True, "fails": False, "inconclusive": None}[audit["verdict"]]
-    headline = "The audit " + ("is inconclusive" if good is None else audit["verdict"])
-    click.echo(f"{verdict(headline, good)}: {one_line(subject)}, {audit['events']:,} events")
-    print_table(
-        (),
-        (
-            [level, verdict("yes", True), dim(meaning)]
-            if level in audit["levels"]
-            else [level, verdict("no", good), ""]
-            for level, meaning in _LEVELS.items()
-        ),
-        indent="  ",
-    )
-    findings = [*audit["contradictions"], *audit["gaps"]]
-    for finding in findings[:_MOST_FINDINGS]:
-        run = f" of run {finding['run']}" if finding["run"] and len(runs) > 1 else ""
-        click.echo(one_line(f"{finding['where']}{run}: {finding['what']}"))
-    if len(findings) > _MOST_FINDINGS:
-        click.echo(f"and {len(findings) - _MOST_FINDINGS:,} more, which --json lists")
-    if audit["unfinished"] and not audit["gaps"]:
-        click.echo(f"Unfinished, so audited as far as they go: {', '.join(audit['unfinished'])}")
-    if unproven and good is not False:
-        click.echo(dim("Not proven:" + "".join(f"\n  {claim}" for claim in audit["unproven"])))

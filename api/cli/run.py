@@ -6,7 +6,8 @@ from typing import get_args
 import click
 
 from evalledger.api import running, views
-from evalledger.api.cli.output import complain, dim, json_option, print_json
+from evalledger.api.cli.options import json_option
+from evalledger.api.cli.output import complain, dim, print_json
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import print_run
 from evalledger.ledger.errors import Exit, LedgerError

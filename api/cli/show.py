@@ -2,8 +2,9 @@
 
 import click
 
-from evalledger.api import views
-from evalledger.api.cli.output import complain, json_option, one_line, print_json, print_table
+from evalledger.api import documents, views
+from evalledger.api.cli.options import json_option
+from evalledger.api.cli.output import complain, one_line, print_json, print_table
 from evalledger.api.cli.render import number, print_run, print_transcript, status
 from evalledger.ledger import service
 from evalledger.ledger.errors import LedgerError
@@ -23,7 +24,9 @@ def runs(limit: int | None, as_json: bool) -> None:
         if isinstance(error, LedgerError):
             complain(error)
     if as_json:
-        print_json([{**views.row_document(r), "started": views.timestamp(r.started)} for r in rows])
+        print_json(
+            [{**documents.row_document(r), "started": documents.timestamp(r.started)} for r in rows]
+        )
     elif rows:
         header = (
             "run",
@@ -44,11 +47,11 @@ def runs(limit: int | None, as_json: bool) -> None:
 def _line(row: RunRow) -> list[str]:
     score = f"{number(row.machine_after_penalty)}/{number(row.machine_possible)}"
     return [
-        *map(one_line, (row.run_id, views.timestamp(row.started), row.model, row.suite)),
+        *map(one_line, (row.run_id, documents.timestamp(row.started), row.model, row.suite)),
         "-" if row.machine is None else score,
         f"{row.passed}/{row.measured}" if row.machine is not None else "-",
         *map(status, (row.protocol_status, row.gate_status)),
-        status(row.score_status) if row.closed else "unfinished",
+        (status(row.score_status) if row.closed else "unfinished") + ", retracted" * row.retracted,
     ]
 
 

@@ -1,34 +1,28 @@
-"""The audit, step by step."""
+"""The audit, step by step. Events stream through it, so a run's bulk is never held."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from evalledger.ledger.audit import claims, tree
-from evalledger.ledger.audit.blobs import check_blobs
-from evalledger.ledger.audit.chains import Chains
+from evalledger.ledger.audit import claims, tree, witnessed
+from evalledger.ledger.audit.blobs import Blobs
+from evalledger.ledger.audit.chains import MAX_FINDINGS, Chains
 from evalledger.ledger.audit.report import Finding, Level, Report, at
 from evalledger.ledger.crypto.note import open_checkpoint
 from evalledger.ledger.evidence import LOG, Evidence, WholeLog
-from evalledger.ledger.format.entry import Event, log_id
-from evalledger.ledger.projections.history import History, fold
+from evalledger.ledger.format.entry import UNREADABLE, Event, log_id
+from evalledger.ledger.format.events import LogRestored
+from evalledger.ledger.format.parts import MEANING
+from evalledger.ledger.grants import Grants
+from evalledger.ledger.projections.history import Folding, History
 from evalledger.ledger.projections.rows import Row
-from evalledger.ledger.trust import Grants, Trust
-
-_NEVER_PROVEN = [
-    "that the verdicts are true: the checks were not run again",
-    "that history was not rewritten by whoever holds every key: no witness has cosigned it",
-    "that the named model really answered, and that nobody rehearsed off the ledger",
-]
-_NEEDS_A_SCAN = (
-    "that no retraction, revocation or other run of this configuration is hidden elsewhere "
-    "in the log: that takes an audit of all of it"
-)
+from evalledger.ledger.trust import Trust
 
 
 class Audited(NamedTuple):
-    events: list[Event]
     history: History | None
+    events: list[Event]
+    """Empty unless the auditor was told to keep them."""
 
 
 class Table(NamedTuple):
@@ -50,23 +44,22 @@ class Auditor:
         evidence: Evidence,
         trust: Trust,
         projections: Sequence[Projection] = (),
+        *,
         every_signature: bool = False,
+        keep_events: bool = False,
     ) -> None:
-        self.report = Report(unproven=list(_NEVER_PROVEN))
-        self._evidence, self._trust = evidence, trust
-        self._projections, self._every_signature = projections, every_signature
-        self._grants = Grants(trust.root)
-        self._seen: set[int] = set()
+        self.report = Report()
+        self.grants = Grants(trust.roots)
+        self._evidence, self._trust, self._projections = evidence, trust, projections
+        self._every_signature, self._keep_events = every_signature, keep_events
+        self._last_index = 0
+        self._open_checkpoint()
 
     def audit_run(self, run: str) -> Audited:
         """Audits one run, in time that does not grow with the rest of the log."""
-        self.report.unproven.append(_NEEDS_A_SCAN)
-        self._open_checkpoint()
-        read = {owner: self._read(owner) for owner in dict.fromkeys([LOG, run])}
-        audited = read[run]
-        if checkpoint := self.report.checkpoint:
-            events = sorted((e for part in read.values() for e in part.events), key=lambda e: e.idx)
-            self._flag(*tree.check_included(events, self._evidence, checkpoint))
+        audited = self._read(LOG, prove=True)
+        if run != LOG:
+            audited = self._read(run, prove=True)
         self._check_claims(run, audited)
         if run in self.report.unfinished:
             closed = audited.history and audited.history.closed
@@ -75,101 +68,142 @@ class Auditor:
             self.report.gaps.append(Finding(level, "unfinished", f"run {run}", what, run))
         return audited
 
-    def audit_all(self, log: WholeLog) -> None:
-        self._open_checkpoint()
-        self.scan_tree(log)
+    def audit_all(self, log: WholeLog) -> Iterable[History]:
+        """Yields each run's history as it goes. The report is whole only at the end."""
+        self.report.whole_log = True
+        self._scan_tree(log)
         runs = [LOG, *log.runs()]
         for run in runs:
-            self._check_claims(run, self._read(run))
+            audited = self._read(run, prove=False)
+            self._check_claims(run, audited)
+            if audited.history:
+                yield audited.history
         # Whatever the runs did not account for was planted, or lost its owner.
         for run in sorted({run for p in self._projections for run in p.runs()} - set(runs)):
-            self._check_claims(run, Audited([], None))
-        for index in islice((i for i in range(log.size()) if i not in self._seen), 1):
-            if not any(finding.idx == index for finding in self.report.contradictions):
-                what = "it is filed under no planned run"
-                self._flag(Finding("intact", "misfiled", f"event {index}", what, idx=index))
+            self._check_claims(run, Audited(None, []))
         for run in sorted(set(log.blob_owners()) - set(runs)):
-            self._flag(*check_blobs([], log, run))
+            self._flag(Blobs(log, run).check())
+        if self.report.events != log.size():
+            self._flag(tree.check_filed(log, runs))
+        if self.report.checkpoint:
+            self._flag(witnessed.check_handed_out(log, self._trust, self.report.checkpoint))
 
-    def scan_tree(self, log: WholeLog) -> None:
+    def audit_live_run(self, log: WholeLog, run: str) -> Audited:
+        audited = self.audit_run(run)
+        # Receipts mark a run's end. Without them, only the whole log shows that nothing was cut
+        # from it, or filed elsewhere.
+        if self.report.unfinished:
+            self._scan_tree(log)
+            self._flag(tree.check_filed(log, [run], owner=run))
+        elif checkpoint := self.report.checkpoint:
+            self._flag(tree.check_size(log, checkpoint))
+        return audited
+
+    def _scan_tree(self, log: WholeLog) -> None:
         if checkpoint := self.report.checkpoint:
-            self._flag(*tree.check_whole(log, checkpoint))
+            self._flag(tree.check_size(log, checkpoint))
+            self._flag(tree.check_whole(log, checkpoint))
+
+    def check_witnesses(self) -> None:
+        """If the trust names a quorum, it must have cosigned all that was audited."""
+        if self._trust.quorum:
+            self.report.asked.append("witnessed")
+            witnessed.check_quorum(self._evidence, self._trust, self._last_index, self.report)
 
     def _open_checkpoint(self) -> None:
-        # 1. The tree's size and root come only from a checkpoint under the trusted log key.
+        # 1. The tree's size and root come only from a checkpoint under a trusted log key.
         note = self._evidence.checkpoint()
         try:
-            checkpoint = open_checkpoint(note, self._trust.log)
+            self.report.checkpoint = open_checkpoint(note, self._trust.logs)
+            self.report.note = note.decode()
         except ValueError as error:
-            self._flag(Finding("intact", "bad_checkpoint", "the checkpoint", str(error)))
-        else:
-            self.report.checkpoint, self.report.note = checkpoint, note.decode()
-            self._flag(*tree.check_size(self._evidence, checkpoint))
+            self._flag([Finding("intact", "bad_checkpoint", "the checkpoint", str(error))])
 
-    def _read(self, run: str) -> Audited:
+    def _read(self, run: str, prove: bool) -> Audited:
+        evidence, checkpoint = self._evidence, self.report.checkpoint
+        chains = Chains(log_id(self._trust.origin), run, self.grants)
+        inclusion = tree.Inclusion(evidence, checkpoint) if prove and checkpoint else None
+        blobs, folding, kept = Blobs(evidence, run), Folding(), []
+        take = self._learn if run == LOG else folding.add
+        count, keep, event = 0, self._keep_events, None
+
         # 2. Every stream is an unbroken chain, signed by a key that the root granted its role.
-        chains = Chains(log_id(self._trust.log.name), run)
-        for stored in self._evidence.events(run):
-            chains.read(stored)
-        events = chains.events
-        self._seen.update(event.idx for event in events)
-        chains.check_keys(self._grants, self._every_signature)
-        self._flag(*chains.findings)
-        self.report.events += len(events)
+        for stored in evidence.events(run):
+            count += 1
+            if event := chains.read(stored):
+                blobs.note(event)
+                take(event)
+                if inclusion:
+                    inclusion.add(event)
+                if keep:
+                    kept.append(event)
+        chains.check_ends()
+        if self._every_signature or chains.findings:  # To say exactly where a fault lies.
+            chains.check_signatures(evidence.events(run))
+        self._flag(chains.findings)
+        self.report.events += count
+        self._last_index = max(self._last_index, event.idx if event else 0)
 
-        # 3. Every blob is there, and unchanged.
-        self._flag(*check_blobs(events, self._evidence, run))
+        # 3. Every event is in the signed tree, and every blob is accounted for.
+        if inclusion:
+            self._flag(inclusion.check(run))
+        self._flag(blobs.check())
+        if parts := [text for part, text in MEANING.items() if part in blobs.withheld_parts]:
+            self.report.notices.append(f"withheld, in whole or part: {'; '.join(parts)}")
+        return Audited(None if run == LOG else self._account_for(run, folding), kept)
 
-        if run == LOG:
-            self._learn_keys(events)
-            return Audited(events, None)
-        self.report.runs.append(run)
-        return Audited(events, self._account_for(run, events))
+    def _learn(self, event: Event) -> None:
+        if event.body is None:
+            self._not_understood(event, LOG)
+        elif isinstance(event.body, LogRestored):
+            self.report.notices.append(f"event {event.idx}: log restored: {event.body.reason}")
+        try:
+            self.grants.apply(event.body, event.idx)
+        except ValueError as error:
+            self._flag([at(event, "intact", "bad_grant", str(error), LOG)])
 
-    def _learn_keys(self, events: Sequence[Event]) -> None:
-        for event in events:
-            if event.body is None:
-                self._not_understood(event, LOG)
-            try:
-                self._grants.apply(event)
-            except ValueError as error:
-                self._flag(at(event, "intact", "bad_grant", str(error), LOG))
-
-    def _account_for(self, run: str, events: Sequence[Event]) -> History | None:
+    def _account_for(self, run: str, folding: Folding) -> History | None:
         # 4. The events keep to their plan, and the close accounts for every episode.
-        history = fold(events)
+        self.report.runs.append(run)
+        history = folding.history()
         if history is None:
-            if events and events[0].body is None:
-                self._not_understood(events[0], run)
+            if folding.first and folding.first.body is None:
+                self._not_understood(folding.first, run)
             else:
-                self._flag(Finding("complete", "no_plan", f"run {run}", "it has no plan", run))
+                self._flag([Finding("complete", "no_plan", f"run {run}", "it has no plan", run)])
             return None
         if not history.receipts:
             self.report.unfinished.append(run)
         if history.derivable:
-            self._flag(*(at(e, "complete", "breach", what, run) for e, what in history.breaches))
+            self._flag(at(e, "complete", "breach", what, run) for e, what in history.breaches)
         else:
-            self._not_understood(next(iter(history.not_understood), history.planned), run)
+            self._not_understood(history.not_understood or history.planned, run)
+        if history.retraction:
+            self.report.notices.append(f"run {run} was retracted: {history.retraction.reason}")
+        for redaction in history.redactions:
+            erased = f"{len(redaction.commitments):,} of its blobs were erased"
+            self.report.notices.append(f"run {run}: {erased}: {redaction.reason}")
         return history
 
     def _check_claims(self, run: str, audited: Audited) -> None:
         # 5. Receipts and tables are derived again, and compared. On broken evidence that would
         # only repeat the fault.
         history = audited.history
-        if any(f.level != "derived" and f.run in (run, None) for f in self.report.contradictions):
+        broken = (f for f in self.report.contradictions if f.level in ("intact", "complete"))
+        if any(finding.run in (run, None) for finding in broken):
             return
         if history and history.receipts and history.closed and history.derivable:
             closed_at = history.closed.idx
             self._flag(
-                *claims.check_receipts(history, self._grants, lambda c: self._covers(c, closed_at))
+                claims.check_receipts(history, self.grants, lambda c: self._covers(c, closed_at))
             )
         for projection in self._projections:
             for name, stored, derived in projection.tables(run, audited):
-                self._flag(*claims.check_rows(name, stored, derived, run))
+                self._flag(claims.check_rows(name, stored, derived, run))
 
     def _covers(self, note: str, index: int) -> bool:
         try:
-            earlier = open_checkpoint(note.encode(), self._trust.log)
+            earlier = open_checkpoint(note.encode(), self._trust.logs)
         except ValueError:
             return False
         latest = self.report.checkpoint
@@ -178,9 +212,10 @@ class Auditor:
         )
 
     def _not_understood(self, event: Event, run: str) -> None:
-        if not any(finding.idx == event.idx for finding in self.report.contradictions):
+        if event.raw is not UNREADABLE and len(self.report.gaps) < MAX_FINDINGS:
             what = "it is intact, but this version does not understand it; upgrade evalledger"
             self.report.gaps.append(at(event, "complete", "not_understood", what, run))
 
-    def _flag(self, *findings: Finding) -> None:
-        self.report.contradictions += findings
+    def _flag(self, findings: Iterable[Finding]) -> None:
+        known = self.report.contradictions
+        known += [finding for finding in islice(findings, MAX_FINDINGS) if finding not in known]

@@ -1,6 +1,7 @@
-"""Checks a run's streams: bytes, chains, grants and signatures."""
+"""Checks a run's streams, an event at a time: bytes, chains, grants and signatures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.crypto.merkle import leaf_hash
@@ -13,21 +14,21 @@ from evalledger.ledger.format.entry import (
     read_body,
     read_header,
 )
-from evalledger.ledger.trust import Grants
+from evalledger.ledger.grants import Grants
+
+MAX_FINDINGS = 100
 
 
 class Chains:
-    """Reads stored events in log order, and keeps those that can be read."""
-
-    def __init__(self, log: str, run: str) -> None:
-        self.events: list[Event] = []
+    def __init__(self, log: str, run: str, grants: Grants) -> None:
         self.findings: list[Finding] = []
-        self._run, self._owner = run, (log, run or None)
-        self._entries: list[bytes] = []
-        # By stream: the next entry's seq, prev and key, and where in `events` the last one is.
-        self._tips: dict[str, tuple[int, bytes | None, str, int]] = {}
+        self._run, self._owner, self._grants = run, (log, run or None), grants
+        self._tips: dict[str, tuple[Event, Stored]] = {}
+        # A stream has one key, so what it may sign is settled once for each type.
+        self._allowed: set[tuple[str, str]] = set()
 
-    def read(self, stored: Stored) -> None:
+    def read(self, stored: Stored) -> Event | None:
+        """Takes events in log order. None if this one is too damaged to read."""
         index, stream, seq, entry, salt, raw, stored_leaf = stored
         leaf = leaf_hash(entry)
         if leaf != stored_leaf:
@@ -36,48 +37,51 @@ class Chains:
             header = read_header(entry)
         except ValueError as error:
             self._flag(stored, "bad_header", f"its header cannot be read: {error}")
-            return
-        event = Event(index, header, leaf, None, UNREADABLE)
-        if not opens(header.body, salt, raw):
-            self._flag(event, "body_changed", "its body is not the one that was signed")
-        else:
-            try:
-                event = Event(index, header, leaf, read_body(header.type, raw), raw)
-            except ValueError as error:
-                self._flag(event, "bad_body", f"its body cannot be read: {error}")
+            return None
+        try:
+            if not opens(header.body, salt, raw):
+                raise ValueError("it is not the one that was signed")
+            event = Event(index, header, leaf, read_body(header.type, raw), raw)
+        except ValueError as error:
+            event = Event(index, header, leaf, None, UNREADABLE)
+            self._flag(event, "body_changed", f"its body cannot be accepted: {error}")
 
-        if (header.log, header.run, header.stream, header.seq) != (*self._owner, stream, seq):
+        if (header.log, header.run) != self._owner or header.stream != stream or header.seq != seq:
             self._flag(stored, "misfiled", "it was signed for another log, run or position")
-        expected_seq, expected_prev, key, _ = self._tips.get(
-            header.stream, (0, None, header.key, 0)
-        )
-        if header.seq != expected_seq:
-            self._flag(event, "chain_broken", f"#{expected_seq} of its stream should stand here")
-        elif header.prev != expected_prev:
+        tip = self._tips.get(stream)
+        before = tip[0] if tip else None
+        if header.seq != (expected := before.header.seq + 1 if before else 0):
+            self._flag(event, "chain_broken", f"#{expected} of its stream should stand here")
+        elif header.prev != (before.leaf if before else None):
             self._flag(event, "chain_broken", "it does not follow the entry before it")
-        elif header.key != key:
+        elif before and header.key != before.header.key:
             self._flag(event, "chain_broken", "its stream was begun under another key")
-        self._tips[header.stream] = header.seq + 1, leaf, header.key, len(self.events)
-        self.events.append(event)
-        self._entries.append(entry)
+        if (stream, header.type) not in self._allowed:
+            self._allowed.add((stream, header.type))
+            self._check_grant(event)
+        self._tips[stream] = event, stored
+        return event
 
-    def check_keys(self, grants: Grants, every_signature: bool) -> None:
-        """A stream's last signature commits to every byte before it, so by default only those
-        are checked. Once anything is wrong all are, to say exactly where."""
-        for event in self.events:
-            if objection := grants.objection(event.header, event.idx):
-                self._flag(event, "unauthorised", objection)
-        lasts = [position for *_, position in self._tips.values()]
-        if every_signature or self.findings or any(self._forged(grants, lasts)):
-            for event in self._forged(grants, range(len(self.events))):
-                self._flag(event, "bad_signature", "its signature is wrong")
+    def check_ends(self) -> None:
+        """A stream's last signature commits to every byte before it, and a key that was still
+        good at the stream's end was good throughout."""
+        for event, _ in self._tips.values():
+            self._check_grant(event)
+        self.check_signatures(stored for _, stored in self._tips.values())
 
-    def _forged(self, grants: Grants, positions: Sequence[int]) -> Iterator[Event]:
-        for position in positions:
-            event = self.events[position]
-            verifier = grants.verifier(event.header.key)
-            if verifier and not is_signed_by(self._entries[position], verifier):
-                yield event
+    def check_signatures(self, events: Iterable[Stored]) -> None:
+        for stored in events:
+            with suppress(ValueError):  # An unreadable header has been reported.
+                verifier = self._grants.verifier(read_header(stored.entry).key)
+                if verifier and not is_signed_by(stored.entry, verifier):
+                    self._flag(stored, "bad_signature", "its signature is wrong")
+
+    def _check_grant(self, event: Event) -> None:
+        if objection := self._grants.objection(event.header, event.idx):
+            self._flag(event, "unauthorised", objection)
 
     def _flag(self, event: Event | Stored, code: str, what: str) -> None:
-        self.findings.append(at(event, "intact", code, what, self._run))
+        if len(self.findings) < MAX_FINDINGS:
+            finding = at(event, "intact", code, what, self._run)
+            if finding not in self.findings:
+                self.findings.append(finding)

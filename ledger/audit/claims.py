@@ -8,10 +8,10 @@ import msgspec
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.crypto.dsse import is_sealed_by
 from evalledger.ledger.format.events import ReceiptIssued
+from evalledger.ledger.grants import Grants
 from evalledger.ledger.projections import receipts
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import Row
-from evalledger.ledger.trust import Grants
 
 
 def check_receipts(

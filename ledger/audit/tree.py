@@ -13,31 +13,46 @@ def _at_index(index: int, code: str, what: str) -> Finding:
     return Finding("intact", code, f"event {index}", what, idx=index)
 
 
-def check_size(evidence: Evidence, checkpoint: Checkpoint) -> Iterator[Finding]:
-    size = evidence.size()
+def check_size(log: WholeLog, checkpoint: Checkpoint) -> Iterator[Finding]:
+    size = log.size()
     if size < checkpoint.size:
         yield _at_index(size, "missing", f"it is gone: the checkpoint has {checkpoint.size} events")
     elif size > checkpoint.size:
         yield _at_index(size - 1, "not_in_tree", "it lies beyond the signed checkpoint")
 
 
-def check_included(
-    events: Sequence[Event], evidence: Evidence, checkpoint: Checkpoint
-) -> Iterator[Finding]:
-    """Proves some events into the checkpoint, reading no others."""
-    _, size, root = checkpoint
-    leaves = [(event.idx, event.leaf) for event in events]
-    in_range = all(0 <= index < size for index, _ in leaves)
-    if in_range and merkle.root_with(leaves, size, evidence.hashes) == root:
-        return
-    for event in events:
-        proof = merkle.prove_inclusion(event.idx, size, evidence.hashes)
-        if not merkle.check_inclusion(event.leaf, event.idx, size, proof, root):
-            what = "the signed tree does not hold it here: it, or a neighbour, was moved or removed"
-            yield at(event, "intact", "not_in_tree", what, event.header.run or "")
+class Inclusion:
+    """Proves events into a checkpoint as they pass: many inclusion proofs at once."""
+
+    def __init__(self, evidence: Evidence, checkpoint: Checkpoint) -> None:
+        self._evidence, self._checkpoint = evidence, checkpoint
+        self._frontier = merkle.Frontier()
+        self._in_order = True
+
+    def add(self, event: Event) -> None:
+        if not self._frontier.size <= event.idx < self._checkpoint.size:
+            self._in_order = False
             return
-    what = "the stored tree does not lead to its root"
-    yield Finding("intact", "not_in_tree", "the checkpoint", what)
+        if event.idx > self._frontier.size:
+            self._frontier.skip_to(event.idx, self._evidence.hashes)
+        self._frontier.append(event.leaf)
+
+    def check(self, run: str) -> Iterator[Finding]:
+        _, size, root = self._checkpoint
+        self._frontier.skip_to(size, self._evidence.hashes)
+        if self._in_order and self._frontier.root() == root:
+            return
+        for event in self._evidence.events(run):
+            proof = merkle.prove_inclusion(event.idx, size, self._evidence.hashes)
+            if not all(proof):
+                break  # A bundle has no proofs of single events.
+            leaf = merkle.leaf_hash(event.entry)
+            if not merkle.check_inclusion(leaf, event.idx, size, proof, root):
+                what = "the signed tree does not hold it here: it, or a neighbour, was moved"
+                yield at(event, "intact", "not_in_tree", what, run)
+                return
+        what = "the events, with the hashes between them, do not lead to its root"
+        yield Finding("intact", "not_in_tree", "the checkpoint", what)
 
 
 def check_whole(log: WholeLog, checkpoint: Checkpoint) -> Iterator[Finding]:
@@ -58,10 +73,27 @@ def check_whole(log: WholeLog, checkpoint: Checkpoint) -> Iterator[Finding]:
         yield Finding("intact", "not_in_tree", "the checkpoint", "the entries have another root")
 
 
+def earlier_root(size: int, checkpoint: Checkpoint, evidence: Evidence) -> bytes | None:
+    """The root that the checkpoint's tree had at an earlier size, if the evidence proves one."""
+    if size == checkpoint.size:
+        return checkpoint.root
+    if not 0 < size < checkpoint.size:
+        return None
+    root = merkle.root_at(size, evidence.hashes)
+    proof = merkle.prove_consistency(size, checkpoint.size, evidence.hashes)
+    proved = merkle.check_consistency(size, root, checkpoint.size, proof, checkpoint.root)
+    return root if proved else None
+
+
 def extends(checkpoint: Checkpoint, earlier: Checkpoint, evidence: Evidence) -> bool:
-    if not 0 < earlier.size <= checkpoint.size:
-        return False
-    proof = merkle.prove_consistency(earlier.size, checkpoint.size, evidence.hashes)
-    return merkle.check_consistency(
-        earlier.size, earlier.root, checkpoint.size, proof, checkpoint.root
-    )
+    return earlier_root(earlier.size, checkpoint, evidence) == earlier.root
+
+
+def check_filed(log: WholeLog, runs: Sequence[str], owner: str | None = None) -> Iterator[Finding]:
+    """Finds an entry, of any run or of one, that the audits of these runs would not come across."""
+    filed = {event.idx for run in runs for event in log.events(run)}
+    mark = b"" if owner is None else b'"run":"%b"' % owner.encode()
+    for index, entry, _ in log.entries():
+        if index not in filed and mark in entry:
+            yield _at_index(index, "misfiled", "it is not filed under its run")
+            return

@@ -4,7 +4,7 @@ Every hash that a proof needs is that of a perfect subtree, or folds from a few 
 keeps, beside each leaf, the hashes of the perfect subtrees that the leaf completes.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from hashlib import sha256
 from itertools import islice
@@ -51,9 +51,9 @@ def _fold(hashes: Sequence[bytes]) -> bytes:
 class Frontier:
     """A tree's right edge, which is all that it takes to append and to find the root."""
 
-    def __init__(self, size: int = 0, hashes: Iterable[bytes] = ()) -> None:
-        self.size = size
-        self._hashes = list(hashes)
+    def __init__(self) -> None:
+        self.size = 0
+        self._hashes: list[bytes] = []
 
     def append(self, digest: bytes, level: int = 0) -> bytes:
         """Adds a leaf or an aligned subtree. Returns the hashes that it completes, lowest first."""
@@ -67,20 +67,19 @@ class Frontier:
         self.size += 1 << level
         return completed
 
+    def skip_to(self, size: int, read: ReadHashes) -> None:
+        """Passes over leaves that we do not have, by their subtrees' hashes."""
+        subtrees = cover(self.size, size)
+        for subtree, digest in zip(subtrees, read(subtrees), strict=True):
+            self.append(digest, subtree.level)
+
     def root(self) -> bytes:
         return _fold(self._hashes) if self._hashes else EMPTY_ROOT
 
 
-def root_with(leaves: Sequence[tuple[int, bytes]], size: int, read: ReadHashes) -> bytes:
-    """The root of a tree that has these (index, hash) leaves: many inclusion proofs at once."""
-    starts = [0, *(index + 1 for index, _ in leaves)]
-    ends = [*(index for index, _ in leaves), size]
-    gaps = [part for a, b in zip(starts, ends, strict=True) if a < b for part in cover(a, b)]
-    parts = [(index, 0, digest) for index, digest in leaves]
-    parts += [(*gap, digest) for gap, digest in zip(gaps, read(gaps), strict=True)]
+def root_at(size: int, read: ReadHashes) -> bytes:
     frontier = Frontier()
-    for _, level, digest in sorted(parts):
-        frontier.append(digest, level)
+    frontier.skip_to(size, read)
     return frontier.root()
 
 

@@ -9,18 +9,20 @@ from evalledger.ledger.crypto.keys import Signer, Verifier
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 _SIGNATURE_LINE = re.compile(r"— ([^\s+]+) ([A-Za-z0-9+/]{7,}={0,2})")
-_CHECKPOINT = re.compile(r"(.+)\n(0|[1-9][0-9]{0,18})\n([A-Za-z0-9+/]{43}=)\n(?:.+\n)*")
+_CHECKPOINT = re.compile(r"(.+)\n(0|[1-9][0-9]{0,15})\n([A-Za-z0-9+/]{43}=)\n(?:.+\n)*")
 _MAX_SIGNATURES = 100
 
 
+def signature_line(key: Verifier, signature: bytes) -> str:
+    return f"— {key.name} {b64encode(bytes.fromhex(key.id) + signature).decode()}\n"
+
+
 def sign_note(text: str, signer: Signer) -> bytes:
-    key = signer.verifier
-    signature = b64encode(bytes.fromhex(key.id) + signer.sign(text.encode())).decode()
-    return f"{text}\n— {key.name} {signature}\n".encode()
+    return f"{text}\n{signature_line(signer.verifier, signer.sign(text.encode()))}".encode()
 
 
 def open_note(note: bytes, known: Sequence[Verifier]) -> tuple[str, list[Verifier]]:
-    """The text, and the known keys that signed it. Raises ValueError unless there is one."""
+    """The text, and the known keys that signed it. Raises ValueError if one did so wrongly."""
     whole = note.decode()
     text, blank, signatures = whole.rpartition("\n\n")
     lines = signatures.split("\n")
@@ -37,8 +39,6 @@ def open_note(note: bytes, known: Sequence[Verifier]) -> tuple[str, list[Verifie
                 if not key.verify(text.encode(), raw[4:]):
                     raise ValueError(f"the signature of {key.name} is wrong")
                 signed_by.append(key)
-    if not signed_by:
-        raise ValueError("no trusted key signed it")
     return text, signed_by
 
 
@@ -51,11 +51,13 @@ class Checkpoint(NamedTuple):
         return sign_note(f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n", signer)
 
 
-def open_checkpoint(note: bytes, log_key: Verifier) -> Checkpoint:
-    text, _ = open_note(note, [log_key])
+def open_checkpoint(note: bytes, log_keys: Sequence[Verifier]) -> Checkpoint:
+    text, signed_by = open_note(note, log_keys)
+    if not signed_by:
+        raise ValueError("no trusted key signed it")
     match = _CHECKPOINT.fullmatch(text)
     if not match:
         raise ValueError("the note is not a checkpoint")
-    if match[1] != log_key.name:
+    if all(match[1] != key.name for key in signed_by):
         raise ValueError("it is the checkpoint of another log")
     return Checkpoint(match[1], int(match[2]), b64decode(match[3]))

@@ -27,8 +27,14 @@ class KeyGranted(Fact, frozen=True):
 
 class KeyRevoked(Fact, frozen=True):
     key: str
-    from_index: Count
-    """The key's events are void from this log index on."""
+    reason: str
+    from_index: Count | None = None
+    """The key's events are void from this log index on; without one, from this event on."""
+
+
+class LogRestored(Fact, frozen=True):
+    """The owner's word on why the log may have lost events that others have seen."""
+
     reason: str
 
 
@@ -68,7 +74,7 @@ class StreamHead(Fact, frozen=True):
 
 class RunClosed(Fact, frozen=True):
     streams: tuple[StreamHead, ...]
-    """Every stream of the run as it stood just before this event, sorted by name."""
+    """The run's plan, agent, checks and judge streams just before this event, sorted by name."""
 
 
 class EpisodeStarted(Fact, frozen=True):
@@ -124,6 +130,7 @@ FailureKind = Literal[
     "bad_request",
     "bad_reply",
     "context_overflow",
+    "unparsable_call",
     "deadline",
 ]
 
@@ -173,6 +180,7 @@ End = Literal[
     "unfinished_at_deadline",
     "truncated",
     "context_overflow",
+    "unparsable_call",
     "terminal_lost",
     "forbidden_call",
     "agent_crashed",
@@ -263,6 +271,7 @@ class EventType(NamedTuple):
 TYPES: dict[str, EventType] = {
     "key.granted": EventType(KeyGranted, ("root",)),
     "key.revoked": EventType(KeyRevoked, ("root",)),
+    "log.restored": EventType(LogRestored, ("operator",)),
     "run.planned": EventType(RunPlanned, ("planner",)),
     "run.resumed": EventType(RunResumed, ("planner",)),
     "model.identified": EventType(ModelIdentified, ("planner",)),

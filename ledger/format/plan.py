@@ -1,5 +1,6 @@
 """What a run commits to before its first request."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from itertools import product
 from typing import Annotated, Literal, NamedTuple
@@ -12,7 +13,9 @@ from evalledger.ledger.format.canonical import Count, Digest, Fact, encode
 RULES = "1"
 """The version of the scoring rules that new runs are planned under."""
 
-MAX_EPISODES = 1_000_000
+MAX_EPISODES = 100_000
+MAX_VERDICTS = 500_000
+MAX_CHECKS = 1_000
 POINT = 1000
 """Points are stored as integer thousandths."""
 
@@ -36,7 +39,7 @@ class PlannedTask(Fact, frozen=True):
     digest: Digest
     """Covers every file of the task's folder."""
     budget: Budget
-    checks: tuple[PlannedCheck, ...]
+    checks: Annotated[tuple[PlannedCheck, ...], msgspec.Meta(max_length=MAX_CHECKS)]
     kind: Literal["terminal", "scenario"] = "terminal"
     dimension: str | None = None
     judge_points: Count = 0
@@ -96,6 +99,14 @@ class Episode(NamedTuple):
     trial: int
 
 
+def check_size(checks_by_task: Sequence[int], repeats: int) -> None:
+    """Keeps a run's receipts, and the time that it takes to derive them, within bounds."""
+    if not 1 <= (episodes := len(checks_by_task) * repeats) <= MAX_EPISODES:
+        raise ValueError(f"a run holds 1 to {MAX_EPISODES:,} episodes, not {episodes:,}")
+    if (verdicts := sum(checks_by_task) * repeats) > MAX_VERDICTS:
+        raise ValueError(f"a run holds at most {MAX_VERDICTS:,} verdicts, not {verdicts:,}")
+
+
 class Plan(Fact, frozen=True):
     suite: Suite
     tasks: tuple[PlannedTask, ...]
@@ -112,8 +123,7 @@ class Plan(Fact, frozen=True):
     judge: Model | None = None
 
     def __post_init__(self) -> None:
-        if not 1 <= len(self.tasks) * len(self.seeds) * self.trials <= MAX_EPISODES:
-            raise ValueError(f"a plan holds 1 to {MAX_EPISODES:,} episodes")
+        check_size([len(task.checks) for task in self.tasks], len(self.seeds) * self.trials)
 
     def episodes(self) -> list[Episode]:
         """Every task, on every seed, in every trial, numbered from 1 in that order."""

@@ -19,7 +19,7 @@ ROLE_OF_KIND: dict[str, Role] = {
     "notes": "operator",
 }
 
-KEYS = "keys"
+KEYS = "keys.1"
 RECEIPTS = "receipts"
 
 

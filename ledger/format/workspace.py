@@ -2,8 +2,10 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 from urllib.parse import quote, unquote
+
+import msgspec
 
 from evalledger.ledger.format import canonical
 from evalledger.ledger.format.blobs import Blob
@@ -11,6 +13,7 @@ from evalledger.ledger.format.canonical import Count, Fact
 
 Kind = Literal["file", "folder", "link", "omitted"]
 
+MAX_ENTRIES = 50_000
 EPOCH = 1_704_067_200
 """The time of files that were given none: 2024-01-01 00:00 UTC."""
 
@@ -59,16 +62,16 @@ class Workspace(Mapping[str, Node]):
 
 
 class ManifestEntry(Fact, frozen=True):
-    path: str
+    path: Annotated[str, msgspec.Meta(max_length=3 * 1024)]
     """Percent-encoded bytes."""
     kind: Kind
-    mode: Count
+    mode: Annotated[int, msgspec.Meta(ge=0, le=0o777)]
     mtime: Count
     data: Blob | None = None
 
 
 class Manifest(Fact, frozen=True):
-    entries: tuple[ManifestEntry, ...]
+    entries: Annotated[tuple[ManifestEntry, ...], msgspec.Meta(max_length=MAX_ENTRIES)]
 
 
 _read_manifest = canonical.Reader(Manifest)
@@ -89,11 +92,13 @@ def to_manifest(workspace: Workspace, store: Callable[[bytes], Blob]) -> bytes:
 
 
 def from_manifest(manifest: bytes, read: Callable[[Blob], bytes]) -> Workspace:
-    return Workspace(
-        {
-            unquote(entry.path, errors="surrogateescape"): Node(
-                entry.kind, read(entry.data) if entry.data else b"", entry.mode, entry.mtime
-            )
-            for entry in _read_manifest(manifest).entries
-        }
-    )
+    """Raises ValueError for a manifest that no snapshot gives."""
+    nodes = {
+        unquote(entry.path, errors="surrogateescape"): Node(
+            entry.kind, read(entry.data) if entry.data else b"", entry.mode, entry.mtime
+        )
+        for entry in _read_manifest(manifest).entries
+    }
+    if any(posixpath.dirname(path) not in nodes for path in nodes if "/" in path):
+        raise ValueError("it lists a path without its folder")
+    return Workspace(nodes)

@@ -1,5 +1,6 @@
 """Folds a run's events into what happened, and notes each event that breaks the protocol."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from evalledger.ledger.format.blobs import Tree
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import RULES, Episode, Plan
 
+_MOST_KEPT = 100
+
 
 class Breach(NamedTuple):
     event: Event
@@ -19,6 +22,7 @@ class Breach(NamedTuple):
 @dataclass
 class Attempt:
     number: int
+    started: ev.EpisodeStarted
     initial: Tree | None = None
     ended: ev.EpisodeEnded | None = None
     captured: ev.WorkspaceCaptured | None = None
@@ -55,8 +59,9 @@ class History:
     closed: Event | None = None
     receipts: list[Event] = field(default_factory=list)
     retraction: ev.RunRetracted | None = None
+    redactions: list[ev.BlobRedacted] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
-    not_understood: list[Event] = field(default_factory=list)
+    not_understood: Event | None = None
 
     @property
     def derivable(self) -> bool:
@@ -72,37 +77,71 @@ def _require(condition: object, otherwise: str) -> None:
         raise _Broken(otherwise)
 
 
+class Folding:
+    """Takes a run's events one at a time, in log order, and keeps none of the bulk."""
+
+    def __init__(self) -> None:
+        self.first: Event | None = None
+        self._history: History | None = None
+        self._last: dict[str, Event] = {}
+
+    def add(self, event: Event) -> None:
+        history = self._history
+        if history is None:
+            if self.first is None:
+                self.first, self._history = event, _begin(event)
+        else:
+            if type(event.body) is ev.RunClosed and not history.closed:
+                history.heads = self._heads()
+            try:
+                _apply(history, event)
+            except _Broken as broken:
+                if len(history.breaches) < _MOST_KEPT:
+                    history.breaches.append(Breach(event, str(broken)))
+        self._last[event.header.stream] = event
+
+    def history(self) -> History | None:
+        """None if the events do not start with a readable plan."""
+        if self._history and not self._history.closed:
+            self._history.heads = self._heads()
+        return self._history
+
+    def _heads(self) -> dict[str, ev.StreamHead]:
+        return {
+            name: ev.StreamHead(name, event.header.seq + 1, event.leaf)
+            for name, event in sorted(self._last.items())
+            if streams.kind(name) in ("plan", "agent", "checks", "judge")
+        }
+
+
 def fold(events: Iterable[Event]) -> History | None:
-    """Takes a run's events in log order. None if they do not start with a readable plan."""
-    remaining = iter(events)
-    first = next(remaining, None)
-    if first is None or not isinstance(first.body, ev.RunPlanned):
+    folding = Folding()
+    for event in events:
+        folding.add(event)
+    return folding.history()
+
+
+def _begin(first: Event) -> History | None:
+    if not isinstance(first.body, ev.RunPlanned):
         return None
     plan = first.body.plan
     episodes = plan.episodes()
     attempts: dict[int, list[Attempt]] = {episode.number: [] for episode in episodes}
     history = History(first.header.run or "", plan, first, episodes, attempts)
-    if first.header.tag != plan.tag() and plan.rules == RULES:
-        history.breaches.append(Breach(first, "the header's tag is not that of the plan"))
-    last = {first.header.stream: first}
-    for event in remaining:
-        if isinstance(event.body, ev.RunClosed) and not history.closed:
-            history.heads = _heads(last)
-        try:
-            _apply(history, event)
-        except _Broken as broken:
-            history.breaches.append(Breach(event, str(broken)))
-        last[event.header.stream] = event
-    if not history.closed:
-        history.heads = _heads(last)
+    for broken, what in [
+        (first.header.stream != streams.plan(1), "the plan is not in the first plan stream"),
+        (first.header.tag != plan.tag(), "the header's tag is not that of the plan"),
+        (_repeats(task.id for task in plan.tasks), "a task is planned twice"),
+        (_repeats(seed.label for seed in plan.seeds), "a seed is planned twice"),
+        (any(_repeats(c.id for c in t.checks) for t in plan.tasks), "a check is planned twice"),
+    ]:
+        if broken:
+            history.breaches.append(Breach(first, what))
     return history
 
 
-def _heads(last: dict[str, Event]) -> dict[str, ev.StreamHead]:
-    return {
-        name: ev.StreamHead(name, event.header.seq + 1, event.leaf)
-        for name, event in sorted(last.items())
-    }
+def _repeats(names: Iterable[str]) -> bool:
+    return any(count > 1 for count in Counter(names).values())
 
 
 def _apply(history: History, event: Event) -> None:
@@ -110,7 +149,7 @@ def _apply(history: History, event: Event) -> None:
     if history.closed and kind in ("plan", "agent", "checks"):
         raise _Broken("it comes after the run was closed")
     if event.body is None:
-        history.not_understood.append(event)
+        history.not_understood = history.not_understood or event
     elif kind == "agent":
         _apply_agent(history, event)
     elif kind == "checks":
@@ -124,9 +163,10 @@ def _apply(history: History, event: Event) -> None:
         history.receipts.append(event)
     elif isinstance(event.body, ev.RunRetracted):
         history.retraction = event.body
+    elif isinstance(event.body, ev.BlobRedacted):
+        history.redactions.append(event.body)
     else:
-        allowed = isinstance(event.body, ev.GateDecided | ev.BlobRedacted)
-        _require(allowed, "it does not belong in this stream")
+        _require(isinstance(event.body, ev.GateDecided), "it does not belong in this stream")
 
 
 def _place(history: History, event: Event) -> tuple[Episode, int]:
@@ -154,7 +194,7 @@ def _apply_agent(history: History, event: Event) -> None:
         _require(all(a.abandoned for a in earlier), "the episode is given a second chance")
         planned = episode.task.id, episode.seed, episode.trial
         _require((body.task, body.seed, body.trial) == planned, "it is not the planned episode")
-        earlier.append(Attempt(number))
+        earlier.append(Attempt(number, body))
         return
     attempt = _open_attempt(history, episode.number, number)
     _require(not attempt.ended, "it comes after the episode ended")
@@ -177,7 +217,9 @@ def _apply_agent(history: History, event: Event) -> None:
         case ev.ViolationRecorded():
             attempt.violations.append(body)
         case ev.EpisodeEnded():
-            attempt.ended = body
+            attempt.ended, budget = body, episode.task.budget
+            within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
+            _require(within, "the episode took more turns or calls than its budget allows")
 
 
 def _apply_checks(history: History, event: Event) -> None:

@@ -38,6 +38,7 @@ class RunRow(NamedTuple):
     scripted: bool
     level: str
     closed: bool
+    retracted: bool
     protocol_status: str
     gate_status: str
     score_status: str
@@ -180,6 +181,7 @@ def run_row(card: Scorecard) -> RunRow:
         scripted=history.plan.model.scripted,
         level=history.plan.level,
         closed=history.closed is not None,
+        retracted=history.retraction is not None,
         protocol_status=statuses.protocol_status,
         gate_status=statuses.gate_status,
         score_status=statuses.score_status,

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.canonical import Count, Fact
@@ -144,7 +143,12 @@ def pass_hat_k(results: Sequence[Outcome]) -> dict[int, float]:
         return {}
     passes = [sum(bool(outcome.passed) for outcome in task) for task in _by_task(results)]
     trials = len(results) // len(passes)
-    return {
-        k: sum(comb(passed, k) for passed in passes) / (comb(trials, k) * len(passes))
-        for k in range(1, trials + 1)
-    }
+    chances, curve = [1.0] * len(passes), {}
+    for drawn in range(trials):
+        # C(c, k) / C(n, k), a factor at a time.
+        chances = [
+            chance * max(0, passed - drawn) / (trials - drawn)
+            for chance, passed in zip(chances, passes, strict=True)
+        ]
+        curve[drawn + 1] = sum(chances) / len(passes)
+    return curve

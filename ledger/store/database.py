@@ -6,7 +6,7 @@ command, so it is loaded only to change the schema.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from evalledger.ledger.errors import MachineFault
@@ -26,6 +26,7 @@ class Database:
         connection = sqlite3.connect(
             self.path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
+        connection.text_factory = lambda text: text.decode(errors="replace")
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
         return connection
@@ -58,6 +59,24 @@ class Database:
             return str(
                 connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
             )
+
+    def copy_to(self, path: Path) -> None:
+        """One moment of the ledger, whatever is being written meanwhile."""
+        with self.transaction(write=False) as source, closing(sqlite3.connect(path)) as copy:
+            source.backup(copy)
+
+    def scrub(self) -> None:
+        """Writes the file anew and empties its journal, so that nothing deleted lingers."""
+        try:
+            with closing(self._connect()) as connection:
+                connection.execute("VACUUM")
+                if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    raise sqlite3.OperationalError("another process is still reading it")
+        except sqlite3.DatabaseError as error:
+            raise MachineFault(
+                f"The blobs are erased, but copies may linger in {self.path}: {error}.",
+                "Run the same command again.",
+            ) from error
 
     def close(self) -> None:
         while self._idle:

@@ -1,9 +1,10 @@
 """Reads the log as it stood at one moment. It checks nothing; that is the audit's job.
 
-Bytes are read through CAST, since an edit by hand can leave text in their columns.
+Values are read through CAST, since an edit by hand can leave any type in any column.
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,11 +18,19 @@ from evalledger.ledger.format.entry import Stored
 from evalledger.ledger.store.database import Connection
 
 _KEYS_PER_QUERY = 500
+_RUN = "CAST(run_id AS TEXT)"
+# Through the subquery, rows come in index order with no sort of their bytes.
 _EVENTS = f"""
-    SELECT idx, name, seq, CAST(entry AS BLOB), CAST(salt AS BLOB), CAST(body AS BLOB),
-        substr(CAST(hashes AS BLOB), 1, {HASH_BYTES})
-    FROM streams JOIN events ON stream_id = id WHERE run_id = ?"""
+    SELECT idx, CAST(name AS TEXT), seq, CAST(entry AS BLOB), CAST(salt AS BLOB),
+        CAST(body AS BLOB), substr(CAST(hashes AS BLOB), 1, {HASH_BYTES})
+    FROM events CROSS JOIN streams ON stream_id = id
+    WHERE idx IN (SELECT idx FROM streams JOIN events ON stream_id = id WHERE run_id = ?)
+    ORDER BY idx"""
+_RUNS = """
+    SELECT CAST(run_id AS TEXT) FROM streams CROSS JOIN events ON stream_id = id AND seq = 0
+    WHERE name = ? ORDER BY idx"""
 _BLOBS = "SELECT CAST(commitment AS BLOB), CAST(salt AS BLOB), CAST(data AS BLOB) FROM blobs"
+_as_stored = partial(tuple.__new__, Stored)  # As Stored._make, in a third of the time.
 
 
 class LogReader:
@@ -37,14 +46,22 @@ class LogReader:
 
     def runs(self) -> list[str]:
         """Oldest first."""
-        return self._column(
-            "SELECT run_id FROM streams WHERE name = ? ORDER BY id", streams.plan(1)
-        )
+        return self._column(_RUNS, streams.plan(1))
+
+    def stream_names(self, run: str) -> list[str]:
+        return self._column("SELECT name FROM streams WHERE run_id = ?", run)
+
+    def handed_out(self) -> Iterator[bytes]:
+        query = "SELECT CAST(note AS BLOB) FROM checkpoints ORDER BY size DESC"
+        return (note for (note,) in self.connection.execute(query))
+
+    def withheld(self) -> Container[bytes]:
+        return ()
 
     def runs_from(self, index: int) -> list[str]:
         """The runs with an event at or after this index. The empty id stands for the log's own."""
         touched = "SELECT stream_id FROM events WHERE idx >= ?"
-        return self._column(f"SELECT DISTINCT run_id FROM streams WHERE id IN ({touched})", index)
+        return self._column(f"SELECT DISTINCT {_RUN} FROM streams WHERE id IN ({touched})", index)
 
     def find_run(self, name: str) -> str:
         """The run that an id, a unique prefix of one, or `latest` stands for."""
@@ -60,9 +77,9 @@ class LogReader:
             raise BadInput(f"More than one run starts with {name!r}.", "Give more of its id.")
         return found[0]
 
-    def events(self, run: str) -> list[Stored]:
+    def events(self, run: str) -> Iterator[Stored]:
         """A run's events, or for the empty id the log's own, in the order of the log."""
-        return list(map(Stored._make, sorted(self.connection.execute(_EVENTS, (run,)))))
+        return map(_as_stored, self.connection.execute(_EVENTS, (run,)))
 
     def entries(self) -> Iterable[tuple[int, bytes, bytes]]:
         """Every index, entry and set of tree hashes, in order."""
@@ -103,7 +120,7 @@ class LogReader:
         return self.connection.execute(query, (run,))
 
     def blob_owners(self) -> list[str]:
-        return self._column("SELECT DISTINCT run_id FROM blobs")
+        return self._column(f"SELECT DISTINCT {_RUN} FROM blobs")
 
     def _column(self, query: str, *parameters: object) -> list[Any]:
         return [value for (value,) in self.connection.execute(query, parameters)]

@@ -12,8 +12,11 @@ _FLAGS = [name for name, kind in RunRow.__annotations__.items() if kind is bool]
 
 def read(connection: Connection, run: str | None = None) -> dict[str, RunRow]:
     where, parameters = ("", ()) if run is None else ("WHERE run_id = ?", (run,))
+    columns = {name for (name,) in connection.execute("SELECT name FROM pragma_table_info('runs')")}
+    if not columns.issuperset(RunRow._fields):
+        return {}  # A projection may be dropped. An audit then finds its rows missing.
     rows = connection.execute(f"SELECT {_COLUMNS} FROM runs {where}", parameters)
-    return {row[0]: RunRow._make(map(_restored, RunRow._fields, row)) for row in rows}
+    return {str(row[0]): RunRow._make(map(_restored, RunRow._fields, row)) for row in rows}
 
 
 def _restored(column: str, value: Any) -> Any:

@@ -16,6 +16,15 @@ class HeadTable(SQLModel, table=True):
     checkpoint: bytes
 
 
+class CheckpointTable(SQLModel, table=True):
+    """Checkpoints that went to witnesses or into bundles, with their cosignatures."""
+
+    __tablename__ = "checkpoints"
+
+    size: int = Field(primary_key=True, sa_type=_Index)
+    note: bytes
+
+
 class StreamTable(SQLModel, table=True):
     __tablename__ = "streams"
     __table_args__ = (UniqueConstraint("run_id", "name", name="one_stream_per_name"),)
@@ -66,6 +75,7 @@ class RunTable(SQLModel, table=True):
     scripted: bool
     level: str
     closed: bool
+    retracted: bool
     protocol_status: str
     gate_status: str
     score_status: str

@@ -1,6 +1,6 @@
 """Appends to the log. Every commit extends the tree and signs a checkpoint of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import zstandard
@@ -9,10 +9,13 @@ from evalledger.ledger.crypto import merkle
 from evalledger.ledger.crypto.keys import Signer
 from evalledger.ledger.crypto.note import Checkpoint, open_checkpoint
 from evalledger.ledger.errors import Conflict, MachineFault
+from evalledger.ledger.evidence import LOG
 from evalledger.ledger.format.blobs import Salted
-from evalledger.ledger.format.entry import Record
+from evalledger.ledger.format.entry import Header, Record, read_body
+from evalledger.ledger.grants import Grants
 from evalledger.ledger.store.database import Connection, Database
 from evalledger.ledger.store.reader import LogReader
+from evalledger.ledger.trust import Trust
 
 _ADD_STREAM = "INSERT INTO streams (id, run_id, name) VALUES (?, ?, ?)"
 _ADD_EVENT = """
@@ -34,21 +37,30 @@ class _Tip(NamedTuple):
 class LogWriter:
     """Safe beside writers in other processes; one thread at a time may use each."""
 
-    def __init__(self, database: Database, log_key: Signer) -> None:
-        self._database, self._log_key = database, log_key
+    def __init__(self, database: Database, log_key: Signer, trust: Callable[[], Trust]) -> None:
+        self.checkpoint: bytes | None = None
+        """Our last commit's. All that is cached below holds while the stored one is the same."""
+        self._database, self._log_key, self._trust = database, log_key, trust
         self._pack = zstandard.ZstdCompressor(level=1).compress
-        # The frontier and the tips hold for as long as the stored checkpoint is this one.
-        self._checkpoint: bytes | None = None
         self._frontier = merkle.Frontier()
         self._tips: dict[tuple[str, str], _Tip] = {}
+        self._grants = Grants([])
 
     def begin_log(self, connection: Connection, records: Sequence[Record]) -> None:
         connection.execute("INSERT INTO head (id, checkpoint) VALUES (1, ?)", (self._sign(),))
         self._extend(connection, records)
 
-    def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
-        """Events of one run, with the blobs that they are the first to refer to."""
-        run = (records[0].header.run or "") if records else ""
+    def append(
+        self,
+        records: Sequence[Record],
+        blobs: Mapping[bytes, Salted],
+        also: Callable[[Connection], None] | None = None,
+    ) -> None:
+        """Events of one run, with the blobs that they are the first to refer to.
+
+        `also` runs after them, in the same transaction.
+        """
+        run = (records[0].header.run or LOG) if records else LOG
         packed = [(run, key, salt, self._pack(data)) for key, (salt, data) in blobs.items()]
         with self._database.transaction(write=True) as connection:
             checkpoint, added = self._extend(connection, records)
@@ -56,17 +68,19 @@ class LogWriter:
                 stored = {commitment for _, commitment in LogReader(connection).commitments(run)}
                 packed = [row for row in packed if added and row[1] not in stored]
             connection.executemany(_ADD_BLOB, packed)
-        self._checkpoint = checkpoint
+            if also:
+                also(connection)
+        self.checkpoint = checkpoint
 
     def _extend(self, connection: Connection, records: Sequence[Record]) -> tuple[bytes, int]:
         """Returns the new checkpoint, and how many of the events were new."""
         log = LogReader(connection)
-        known, self._checkpoint = self._checkpoint, None
+        known, self.checkpoint = self.checkpoint, None
         if known is None or log.checkpoint() != known:
             self._catch_up(log)
         new_streams, new_events = [], []
         for header, entry, salt, body in records:
-            stream = header.run or "", header.stream
+            stream = header.run or LOG, header.stream
             tip = self._tips.get(stream) or self._find_tip(connection, *stream)
             if header.seq < tip.length and _is_stored(connection, tip, header.seq, entry):
                 continue
@@ -76,11 +90,13 @@ class LogWriter:
                     f"{header.run}, which has {tip.length} events.",
                     "Another process may be writing the same run.",
                 )
+            index = self._frontier.size
+            self._admit(header, body, index)
             if not tip.length:
                 new_streams.append((tip.stream_id, *stream))
             leaf = merkle.leaf_hash(entry)
             self._tips[stream] = _Tip(tip.stream_id, tip.length + 1, leaf)
-            index, hashes = self._frontier.size, self._frontier.append(leaf)
+            hashes = self._frontier.append(leaf)
             new_events.append((index, tip.stream_id, header.seq, entry, salt, body, hashes))
         connection.executemany(_ADD_STREAM, new_streams)
         connection.executemany(_ADD_EVENT, new_events)
@@ -88,24 +104,30 @@ class LogWriter:
         connection.execute("UPDATE head SET checkpoint = ?", (checkpoint,))
         return checkpoint, len(new_events)
 
+    def _admit(self, header: Header, body: bytes, index: int) -> None:
+        """A run whose key is rotated under it must stop, or its honest events would be void."""
+        if objection := self._grants.objection(header, index):
+            raise Conflict(f"The ledger refuses a {header.type} event: {objection}.")
+        if header.run is None:
+            self._grants.apply(read_body(header.type, body), index)
+
     def _sign(self) -> bytes:
         origin = self._log_key.verifier.name
         return Checkpoint(origin, self._frontier.size, self._frontier.root()).sign(self._log_key)
 
     def _catch_up(self, log: LogReader) -> None:
-        """Signs on only from a tree that this key signed before, or an edit would be laundered."""
-        size = log.size()
-        self._frontier = merkle.Frontier(size, log.hashes(merkle.cover(0, size)))
+        """Signs on only from a tree that was signed before, or an edit would be laundered."""
+        trust = self._trust()
+        self._frontier = merkle.Frontier()
+        self._frontier.skip_to(log.size(), log.hashes)
         self._tips.clear()
+        self._grants = read_grants(log, trust)
         try:
-            checkpoint = open_checkpoint(log.checkpoint(), self._log_key.verifier)
-            if (checkpoint.size, checkpoint.root) != (size, self._frontier.root()):
+            _, size, root = open_checkpoint(log.checkpoint(), trust.logs)
+            if (size, root) != (self._frontier.size, self._frontier.root()):
                 raise ValueError("the stored events are not the ones that it covers")
         except ValueError as error:
-            raise MachineFault(
-                f"The ledger takes no more events, as its checkpoint does not hold: {error}.",
-                "`ledger audit --all` says where it was altered.",
-            ) from None
+            raise _altered(f"its checkpoint does not hold: {error}") from None
 
     def _find_tip(self, connection: Connection, run: str, name: str) -> _Tip:
         last = connection.execute(_FIND_TIP, (run, name)).fetchone()
@@ -113,6 +135,18 @@ class LogWriter:
             return _Tip(self._frontier.size, 0, None)
         stream_id, seq, entry = last
         return _Tip(stream_id, seq + 1, merkle.leaf_hash(entry))
+
+
+def read_grants(log: LogReader, trust: Trust) -> Grants:
+    try:
+        return Grants.unverified(trust.roots, log.events(LOG))
+    except ValueError as error:
+        raise _altered(f"its grants cannot be read: {error}") from None
+
+
+def _altered(how: str) -> MachineFault:
+    fix = "`ledger audit --all` says where it was altered."
+    return MachineFault(f"The ledger takes no more events, as {how}.", fix)
 
 
 def _is_stored(connection: Connection, tip: _Tip, seq: int, entry: bytes) -> bool:

@@ -21,6 +21,11 @@ def upgrade() -> None:
         *_required(sa.LargeBinary(), "checkpoint"),
     )
     op.create_table(
+        "checkpoints",
+        sa.Column("size", index, primary_key=True),
+        *_required(sa.LargeBinary(), "note"),
+    )
+    op.create_table(
         "streams",
         sa.Column("id", index, primary_key=True),
         *_required(sa.String(), "run_id", "name"),
@@ -48,7 +53,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.String, primary_key=True),
         *_required(sa.BigInteger(), "started"),
         *_required(sa.String(), "suite", "model", "level"),
-        *_required(sa.Boolean(), "scripted", "closed"),
+        *_required(sa.Boolean(), "scripted", "closed", "retracted"),
         *_required(sa.String(), *(f"{status}_status" for status in statuses)),
         *(sa.Column(name, sa.Float) for name in points),
         *_required(sa.Integer(), "episodes", "measured", "passed", "restarts"),

@@ -54,7 +54,7 @@ class ChatProtocol:
         ]
         return Reply(
             model=completion.model,
-            text=said.content or "",
+            text=said.text(),
             reasoning=next(iter(thoughts.values()), ""),
             calls=calls,
             truncated=choice.finish_reason == "length",
@@ -62,7 +62,7 @@ class ChatProtocol:
             tokens_out=usage.completion_tokens,
             message={
                 "role": "assistant",
-                "content": said.content,
+                "content": said.text() or None,
                 **thoughts,
                 "tool_calls": replayed,
             },

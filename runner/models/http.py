@@ -15,7 +15,11 @@ _PROBE_SECONDS = 30
 _SHORTEST_SECRET = 8
 """A shorter key, such as `x` or `EMPTY`, is a placeholder. Scrubbing it would mangle replies."""
 
-_OVERFLOW = re.compile(rb"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
+_OVERFLOW = re.compile(
+    rb"context[ _](length|size|window)|prompt is too long|token count.{0,30} exceeds", re.I
+)
+# Ollama and llama.cpp answer 500 when the model writes a call that they cannot parse.
+_UNPARSABLE_CALL = re.compile(rb"error parsing tool call|failed to parse (tool call|input)", re.I)
 
 
 class Server:
@@ -90,6 +94,8 @@ def failure_kind(status: int, reply: bytes) -> FailureKind:
         return "refused"
     if status in (429, 529):
         return "rate_limit"
+    if _UNPARSABLE_CALL.search(reply):
+        return "unparsable_call"
     if status >= 500 or status == 408:
         return "server_error"
-    return "context_overflow" if _OVERFLOW.search(reply) else "bad_request"
+    return "context_overflow" if status == 413 or _OVERFLOW.search(reply) else "bad_request"

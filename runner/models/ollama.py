@@ -61,7 +61,7 @@ class OllamaClient:
         if not chat.done:
             raise Failure("bad_reply", raw)
         said, calls = chat.message, chat.message.calls(turn)
-        text = said.content or ""
+        text = said.text()
         replayed = [
             {
                 "id": call.id,

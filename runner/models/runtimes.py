@@ -51,6 +51,8 @@ def choose(label: str, base_url: str | None, sampling: Sampling) -> ModelChoice:
             "Write ollama/NAME, scripted/NAME, or, for any Chat Completions server, "
             "compat/NAME with --base-url.",
         )
+    if sampling.effort is not None and not re.fullmatch(r"[\w.-]{1,40}", sampling.effort, re.ASCII):
+        raise BadInput("--effort must be one word, such as low or high.")
     parameters = canonical.encode(_parameters(runtime, sampling)).decode()
     return ModelChoice(runtime, name, parameters, _base_url(runtime, base_url))
 

@@ -1,6 +1,7 @@
 """The parts of a reply that Chat Completions and Ollama's API share."""
 
-from typing import Any, TypeVar
+import re
+from typing import TypeVar
 
 import msgspec
 
@@ -9,11 +10,15 @@ from evalledger.runner.models.client import Call, Failure
 
 T = TypeVar("T")
 Tokens = Count | None
+_NO_ARGUMENTS = msgspec.Raw(b'""')
+# A model can write half of a surrogate pair, which is no character. Whole escapes are matched
+# first, so that only a lone half is left for the group.
+_ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.I)
 
 
 class _Function(msgspec.Struct):
     name: str | None = None
-    arguments: Any = ""
+    arguments: msgspec.Raw = _NO_ARGUMENTS
 
 
 class _ToolCall(msgspec.Struct):
@@ -21,12 +26,21 @@ class _ToolCall(msgspec.Struct):
     id: str | None = None
 
 
+class _Part(msgspec.Struct):
+    text: str = ""
+
+
 class AssistantMessage(msgspec.Struct):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     tool_calls: list[_ToolCall] | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
     thinking: str | None = None
+
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content)
+        return self.content or ""
 
     def thoughts(self) -> dict[str, str]:
         """Under the names that they came by, which is how they are sent back."""
@@ -45,8 +59,10 @@ class AssistantMessage(msgspec.Struct):
         ]
 
 
-def _as_text(arguments: object) -> str:
-    return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+def _as_text(arguments: msgspec.Raw) -> str:
+    """They come as a string of JSON, or as JSON."""
+    raw = bytes(arguments)
+    return msgspec.json.decode(raw, type=str) if raw.startswith(b'"') else raw.decode()
 
 
 def replayable(arguments: str) -> str:
@@ -58,7 +74,10 @@ def replayable(arguments: str) -> str:
 
 
 def decode(raw: bytes, shape: type[T]) -> T:
+    text = raw.decode(errors="replace").encode()
+    if b"\\ud" in text or b"\\uD" in text:
+        text = _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], text)
     try:
-        return msgspec.json.decode(raw, type=shape)
+        return msgspec.json.decode(text, type=shape)
     except (ValueError, msgspec.DecodeError, RecursionError):
         raise Failure("bad_reply", raw) from None

@@ -11,7 +11,7 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -183,10 +183,10 @@ class Jail:
         except OSError as error:
             return snapshot.omitted(f"it cannot be read: {error.strerror}")
 
-    async def capture(self) -> Workspace:
+    async def capture(self, first: Iterable[str] = ()) -> Workspace:
         """Kills every process first, so that nothing changes under the snapshot."""
         await self.stop()
-        read = partial(snapshot.read_folder, self._writable[0], unlock=True)
+        read = partial(snapshot.read_folder, self._writable[0], unlock=True, first=first)
         used = os.fstatvfs(self._writable[0])
         size = (used.f_blocks - used.f_bfree) * used.f_frsize
         return await self._file_work(read, used.f_files - used.f_ffree, size)

@@ -7,11 +7,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 import evalledger
 from evalledger.ledger.errors import MachineFault
 from evalledger.ledger.format.plan import SandboxProfile
 
 PROFILE = SandboxProfile(kind="bwrap", memory_mb=2048, processes=256, disk_mb=256)
+CHECK_PROFILE = replace(PROFILE, disk_mb=3 * PROFILE.disk_mb)
+"""Any snapshot fits, with its sparse files filled in and each file's last page, and leaves room."""
 NOBODY = 65534
 WRITABLE = ("workspace", "tmp", "dev/shm")
 

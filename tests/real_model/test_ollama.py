@@ -20,6 +20,8 @@ def test_a_real_model_calls_the_terminal_in_a_run_that_is_recorded_scored_and_au
     environment = {name: os.environ[name] for name in os.environ if not name.startswith("LEDGER_")}
     environment["LEDGER_HOME"] = str(tmp_path / "home")
 
+    environment["LEDGER_STATE"] = str(tmp_path / "state")
+
     def ledger(arguments: str) -> str:
         done = subprocess.run(
             [sys.executable, "-m", "evalledger.api.cli", *shlex.split(arguments)],

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import secrets
 import subprocess
 import sys
 import time
@@ -12,12 +13,13 @@ LEDGER = [sys.executable, "-m", "evalledger.api.cli"]
 
 
 class Ledger:
-    def __init__(self, home):
+    def __init__(self, home, own_machine=False):
         self.home = home
         inherited = {
             k: v for k, v in os.environ.items() if not k.startswith(("LEDGER_", "COMPAT_"))
         }
-        self.env = {**inherited, "LEDGER_HOME": str(home)}
+        state = f"{home}-state" if own_machine else os.environ["LEDGER_STATE"]
+        self.env = {**inherited, "LEDGER_HOME": str(home), "LEDGER_STATE": state}
 
     def start(self, *arguments):
         return subprocess.Popen(
@@ -45,6 +47,16 @@ class Ledger:
         assert len(re.findall("^error:", stderr, re.I | re.M)) == 1, stderr
         return stderr
 
+    def trust_file(self, *extra_lines):
+        path = self.home.with_suffix(".trust")
+        path.write_text("\n".join([self("keys", "trust").stdout, *extra_lines]))
+        return path
+
+    def export(self, run="latest", *options):
+        path = self.home.with_suffix(f".{secrets.token_hex(4)}.zip")
+        self("export", run, "-o", path, *options)
+        return path
+
     def query(self, sql):
         return self.json("query", sql)
 
@@ -66,3 +78,13 @@ def on_host(marker):
             return b""
 
     return [p for p in Path("/proc").glob("[0-9]*") if marker.encode() in command_line(p)]
+
+
+def peak_megabytes(ledger, *arguments):
+    """Through a small process, since a child starts with its parent's peak."""
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", measure, *LEDGER, *arguments]
+    return int(subprocess.check_output(command, env=ledger.env).split()[-1]) / 1024

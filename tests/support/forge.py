@@ -4,11 +4,17 @@ import secrets
 
 from msgspec.structs import replace
 
+from evalledger.api import running
+from evalledger.api.cli.progress import Lines
 from evalledger.ledger import service
+from evalledger.ledger.crypto.merkle import leaf_hash
+from evalledger.ledger.format import blobs, canonical, entry, streams
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import plan as p
-from evalledger.ledger.format import streams
 from evalledger.ledger.format.workspace import Node, Workspace
+from evalledger.runner.models.runtimes import Sampling, choose
+from evalledger.runner.plan import Request
+from evalledger.tasks.suite import load_suite
 
 TASK = p.PlannedTask(
     "T", bytes(32), p.Budget(5, 5, 5000), (p.PlannedCheck("a", 500), p.PlannedCheck("b", 2000))
@@ -86,3 +92,29 @@ class Forge:
 
     def audit(self):
         return service.audit(self.home, self.run)
+
+
+def append(home, run, stream, type_name, body, signer, after=None):
+    """Signs whatever it is given, as no stream or writer of ours would."""
+    raw, salt = body if isinstance(body, bytes) else canonical.encode(body), bytes(16)
+    header = entry.Header(
+        v=1,
+        log=entry.log_id(home.keys.trust().origin),
+        run=run,
+        stream=stream,
+        seq=after.seq + 1 if after else 0,
+        prev=leaf_hash(after.entry) if after else None,
+        type=type_name,
+        key=signer.verifier.id,
+        time=0,
+        body=blobs.commit(salt, raw),
+    )
+    writer = home.unguarded_writer()
+    writer._admit = lambda *_: None
+    writer.append([entry.Record(header, entry.sign(header, signer), salt, raw)], {})
+
+
+def run_in_process(home, suite, agent="noop"):
+    """A real run, in which a test can change how evalledger behaves."""
+    request = Request(load_suite(str(suite)), choose(f"scripted/{agent}", None, Sampling()))
+    return running.start(home, request, Lines()).examined.card

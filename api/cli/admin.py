@@ -1,0 +1,70 @@
+"""`ledger retract`, `redact`, `backup` and `recover`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from evalledger.api.cli.options import json_option, reason_option
+from evalledger.api.cli.output import tell
+from evalledger.ledger.admin import backup as backups
+from evalledger.ledger.admin import notes
+from evalledger.ledger.errors import BadInput
+from evalledger.ledger.home import open_home
+
+
+@click.command()
+@click.argument("run")
+@reason_option
+@json_option
+def retract(run: str, reason: str, as_json: bool) -> None:
+    """The run stays in the ledger with its score, and is never ranked."""
+    with open_home() as home:
+        run = notes.retract(home, run, reason)
+    tell(as_json, f"Run {run} is retracted.", run_id=run)
+
+
+@click.command()
+@click.argument("run")
+@click.option("--event", "events", multiple=True, type=int, metavar="IDX", help="Its blobs.")
+@click.option(
+    "--text",
+    "texts",
+    multiple=True,
+    help="Every blob of the run that holds this text; `-` reads it from stdin.",
+)
+@reason_option
+@json_option
+def redact(
+    run: str, events: tuple[int, ...], texts: tuple[str, ...], reason: str, as_json: bool
+) -> None:
+    """This cannot be undone. The score still derives, and audits show the reason."""
+    secrets = [sys.stdin.read().rstrip("\r\n") if text == "-" else text for text in texts]
+    if not (events or secrets) or not all(secrets):
+        raise click.UsageError("Say what to erase, with --event or a --text that is not empty.")
+    if any(secret in reason for secret in secrets):
+        raise BadInput("The reason holds the text to erase, and a reason is kept for ever.")
+    with open_home() as home:
+        run, count = notes.redact(home, run, reason, events, secrets)
+    said = f"Erased {count} blob{'s' * (count != 1)} of run {run}. Backups and bundles keep theirs."
+    tell(as_json, said, run_id=run, erased=count)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@json_option
+def backup(folder: Path, as_json: bool) -> None:
+    """FOLDER becomes a LEDGER_HOME of its own, private keys included. Runs may go on meanwhile."""
+    with open_home() as home:
+        backups.back_up(home, folder.absolute())
+    tell(as_json, f"Copied the ledger and its private keys to {folder}.", folder=str(folder))
+
+
+@click.command()
+@reason_option
+@json_option
+def recover(reason: str, as_json: bool) -> None:
+    """Whoever saw events that it has lost will see a fork. The reason goes in the log."""
+    with open_home() as home:
+        backups.recover(home, reason)
+    tell(as_json, "The ledger takes events again.", recovered=True)

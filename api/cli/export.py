@@ -1,0 +1,98 @@
+"""`ledger export` and `ledger cosign`."""
+
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from evalledger.api import bundles
+from evalledger.api.cli.options import json_option
+from evalledger.api.cli.output import print_json, warn
+from evalledger.ledger.bundle.export import export_receipt
+from evalledger.ledger.errors import BadInput, Exit
+from evalledger.ledger.format.events import ReceiptKind
+from evalledger.ledger.home import open_home
+from evalledger.ledger.projections.receipts import KINDS
+from evalledger.ledger.witness.client import Cosigned, hand_out
+
+
+@click.command()
+@click.argument("run")
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE")
+@click.option("--format", "form", type=click.Choice(["bundle", "receipt"]), default="bundle")
+@click.option("--receipt", type=click.Choice(KINDS), help="Which receipt. Default: scored.")
+@click.option(
+    "--without",
+    multiple=True,
+    type=click.Choice(["transcripts", "workspaces", "evidence"]),
+    help="Withhold these. The score still derives. Repeatable.",
+)
+@click.option("--with-hidden", is_flag=True, help="Keep what shows your tasks' hidden material.")
+@click.option(
+    "--since",
+    multiple=True,
+    type=click.IntRange(min=1),
+    metavar="SIZE",
+    help="Also prove that the log extends its first SIZE events.",
+)
+@json_option
+def export(
+    run: str,
+    output: Path,
+    form: str,
+    receipt: ReceiptKind | None,
+    without: tuple[Literal["transcripts", "workspaces", "evidence"], ...],
+    with_hidden: bool,
+    since: tuple[int, ...],
+    as_json: bool,
+) -> None:
+    """A bundle is a zip with the run's events, blobs, proofs and receipts, and nothing else."""
+    if form == "receipt" or receipt:
+        with open_home() as home:
+            done = export_receipt(home, run, output, receipt or "scored")
+    else:
+        done = bundles.export(run, output, without=without, with_hidden=with_hidden, since=since)
+    _warn(done.cosigned)
+    size = output.stat().st_size
+    if as_json:
+        facts = {"run_id": done.run, "file": str(output), "bytes": size, "withheld": done.withheld}
+        print_json(facts | _document(done.cosigned))
+        return
+    click.echo(f"Wrote run {done.run} to {output} ({size:,} bytes).")
+    if done.withheld:
+        asked = "" if set(done.withheld) <= set(without) else " --with-hidden keeps a task's own."
+        click.echo(f"Withheld: {', '.join(done.withheld)}.{asked}")
+    if done.cosigned.by:
+        click.echo(f"Cosigned by {', '.join(done.cosigned.by)}.")
+    click.echo("To verify it, others need the output of `ledger keys trust`.")
+
+
+@click.command()
+@json_option
+def cosign(as_json: bool) -> Exit:
+    """Runs and exports do this by themselves. Exits 3 without a quorum."""
+    with open_home() as home:
+        if not home.keys.trust().witnesses:
+            raise BadInput("No witness is listed.", f"Add one to {home.keys.trust_file}.")
+        cosigned = hand_out(home)
+    _warn(cosigned)
+    if as_json:
+        print_json(_document(cosigned))
+    else:
+        click.echo(f"{cosigned.size:,} events, cosigned by {', '.join(cosigned.by) or 'nobody'}.")
+    return Exit.OK if cosigned.quorum else Exit.INCONCLUSIVE
+
+
+def _warn(cosigned: Cosigned) -> None:
+    for problem in cosigned.problems:
+        warn(problem)
+    if not cosigned.quorum:
+        warn("the checkpoint lacks its quorum of witnesses")
+
+
+def _document(cosigned: Cosigned) -> dict[str, object]:
+    return {
+        "checkpoint": cosigned.note.decode(),
+        "cosigned_by": cosigned.by,
+        "quorum": cosigned.quorum,
+    }

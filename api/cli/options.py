@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+MAX_REASON = 1000
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def _reason(_context: click.Context, _option: click.Parameter, text: str) -> str:
+    if not text.strip() or len(text) > MAX_REASON or not text.isprintable():
+        raise click.BadParameter(f"it must be one line of 1 to {MAX_REASON:,} characters")
+    return text
+
+
+reason_option = click.option(
+    "--reason", required=True, callback=_reason, help="Signed, public, and kept for ever."
+)
+
+
+def audit_options(command: Command) -> Command:
+    for option in [
+        click.option("--every-signature", is_flag=True, help="Not only each stream's last."),
+        click.option("--suite", metavar="FOLDER", help="Replay with this copy of the tasks."),
+        click.option("--replay", is_flag=True, help="Run the checks again, in a sandbox."),
+    ]:
+        command = option(command)
+    return command

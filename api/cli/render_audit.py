@@ -1,0 +1,72 @@
+"""Lays out an audit or a verification for a terminal."""
+
+import json
+
+import click
+
+from evalledger.api.cli.output import dim, one_line, print_table, verdict
+from evalledger.api.cli.render import print_heading, print_result
+from evalledger.api.documents import Document
+
+_MOST_SHOWN = 10
+_LEVELS = {
+    "intact": "signatures, chains, blobs and the tree hold under the trusted keys",
+    "complete": "every planned episode is accounted for",
+    "derived": "the receipts and the score follow from the events",
+    "replayed": "your own copy of the checks reaches the same verdicts",
+    "witnessed": "a quorum of your witnesses cosigned this history",
+}
+_HEADLINES = {
+    "holds": ("The audit holds", True),
+    "fails": ("The audit fails", False),
+    "inconclusive": ("The audit is inconclusive", None),
+    "self-consistent, untrusted": ("The evidence is self-consistent, untrusted", None),
+}
+
+
+def print_audit(audit: Document, unproven: bool = True) -> None:
+    if audit.get("run"):
+        print_heading(audit["run"])
+        click.echo()
+        print_result(audit["run"])
+        click.echo()
+    if audit.get("statement"):
+        click.echo(f"The receipt claims: {one_line(_claims(audit['statement']))}\n")
+    runs, (headline, good) = audit["runs"], _HEADLINES[audit["verdict"]]
+    subject = f"run {runs[0]}" if len(runs) == 1 else f"{len(runs)} runs"
+    click.echo(f"{verdict(headline, good)}: {one_line(subject)}, {audit['events']:,} events")
+    reached = (
+        [level, verdict("yes", True), dim(meaning)]
+        if level in audit["levels"]
+        else [level, verdict("no", good), ""]
+        for level, meaning in _LEVELS.items()
+        if level in audit["asked"]
+    )
+    print_table((), reached, indent="  ")
+    findings = *audit["contradictions"], *audit["gaps"]
+    _print_some([_finding(finding, name_the_run=len(runs) > 1) for finding in findings])
+    _print_some([f"Note: {notice}" for notice in audit["notices"]])
+    if audit["unfinished"] and len(runs) > 1:
+        _print_some([f"Unfinished, so audited as far as it goes: {r}" for r in audit["unfinished"]])
+    if unproven and good is not False:
+        click.echo(dim("Not proven:" + "".join(f"\n  {claim}" for claim in audit["unproven"])))
+
+
+def _finding(finding: Document, name_the_run: bool) -> str:
+    run = f" of run {finding['run']}" if finding["run"] and name_the_run else ""
+    return f"{finding['where']}{run}: {finding['what']}"
+
+
+def _print_some(lines: list[str]) -> None:
+    for line in lines[:_MOST_SHOWN]:
+        click.echo(one_line(line))
+    if len(lines) > _MOST_SHOWN:
+        click.echo(f"and {len(lines) - _MOST_SHOWN:,} more, which --json lists")
+
+
+def _claims(statement: object) -> str:
+    """A stranger's statement can have any shape."""
+    match statement:
+        case {"predicate": {"model": model, "statuses": statuses, "score": {"machine": int(n)}}}:
+            return f"{model} has a machine score of {n / 1000:g}; {json.dumps(statuses)}"
+    return f"{json.dumps(statement):.400}"

@@ -1,0 +1,94 @@
+"""Scores and audits as JSON documents. It needs no ledger, so `verify` can use it."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from evalledger.ledger.audit.report import Report
+from evalledger.ledger.projections import rows
+from evalledger.ledger.projections.score import pass_hat_k
+from evalledger.ledger.projections.scorecard import Scorecard
+
+if TYPE_CHECKING:
+    from evalledger.ledger.bundle.verify import Verification
+
+Document = dict[str, Any]
+_LAST_SECOND = 253_402_300_799  # Of the year 9999. A producer's clock can say anything.
+
+
+def timestamp(milliseconds: int) -> str:
+    return datetime.fromtimestamp(min(milliseconds // 1000, _LAST_SECOND), UTC).strftime(
+        "%Y-%m-%dT%H:%M:%SZ"
+    )
+
+
+def points(thousandths: int | None) -> float | None:
+    tidied: float | None = _tidy(rows.points(thousandths))
+    return tidied
+
+
+def _tidy(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def row_document(row: rows.Row, without: tuple[str, ...] = ()) -> Document:
+    return {name: _tidy(value) for name, value in row._asdict().items() if name not in without}
+
+
+def summary(card: Scorecard) -> Document:
+    history, plan = card.history, card.history.plan
+    chances = pass_hat_k(card.outcomes) if card.valid else {}
+    return {
+        "run_id": history.run,
+        "started": timestamp(history.planned.header.time),
+        "closed": history.closed is not None,
+        "retracted": history.retraction.reason if history.retraction else None,
+        "suite": plan.suite.name,
+        "level": plan.level,
+        "seeds": [seed.label for seed in plan.seeds],
+        "trials": plan.trials,
+        "concurrency": plan.concurrency,
+        "model": plan.model.label,
+        "scripted": plan.model.scripted,
+        "parameters": _parameters(plan.model.parameters),
+        "identity": msgspec.structs.asdict(history.identities[0]) if history.identities else None,
+        **msgspec.structs.asdict(card.statuses),
+        "reasons": [reason for reasons in card.reasons.values() for reason in reasons],
+        "reasons_by_status": card.reasons,
+        "score": {name: points(n) for name, n in msgspec.structs.asdict(card.score).items()},
+        "pass_hat_k": {str(k): chance for k, chance in chances.items()},
+        "measured": card.measured,
+        "restarts": card.restarts,
+    }
+
+
+def _parameters(text: str) -> object:
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        return text
+
+
+def audit_document(report: Report) -> Document:
+    return {
+        "verdict": report.verdict,
+        "asked": report.asked,
+        "levels": report.levels,
+        "runs": report.runs,
+        "unfinished": report.unfinished,
+        "events": report.events,
+        "checkpoint": report.note or None,
+        "contradictions": [finding._asdict() for finding in report.contradictions],
+        "gaps": [finding._asdict() for finding in report.gaps],
+        "notices": report.notices,
+        "unproven": report.unproven,
+    }
+
+
+def verification_document(verification: "Verification") -> Document:
+    card, run = verification.card, None
+    if card:
+        episodes = (rows.episode_row(card, outcome) for outcome in card.outcomes)
+        run = {**summary(card), "episodes": [row_document(e, ("run_id",)) for e in episodes]}
+    return {**audit_document(verification.report), "run": run, "statement": verification.statement}

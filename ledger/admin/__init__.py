@@ -1,0 +1,1 @@
+"""What a ledger's owner does to it: keys, redactions, retractions, backups."""

@@ -1,0 +1,102 @@
+"""Retracting a run and erasing its blobs. Both are signed events, so both stay visible."""
+
+import json
+from collections.abc import Collection
+from urllib.parse import quote
+
+from evalledger.ledger import query, service
+from evalledger.ledger.bundle.withholding import blobs_of
+from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format.blobs import references
+from evalledger.ledger.format.entry import Event
+from evalledger.ledger.format.events import BlobRedacted, RunRetracted
+from evalledger.ledger.home import Home
+from evalledger.ledger.projections.rows import run_row
+from evalledger.ledger.store import run_list
+from evalledger.ledger.store.database import Connection
+from evalledger.ledger.store.reader import LogReader
+
+
+def retract(home: Home, name: str, reason: str) -> str:
+    with home.reader() as log:
+        run = log.find_run(name)
+
+    def relist(connection: Connection) -> None:
+        card = service.examine_in(home, LogReader(connection), run).card
+        run_list.write(connection, [run_row(card)] if card.history.closed else [])
+
+    with home.claim(run), home.lock("admin"):
+        if service.examine(home, run).card.history.retraction:
+            raise BadInput(f"Run {run} is retracted already.")
+        stream = home.new_stream(run, "notes")
+        stream.add(RunRetracted(reason))
+        home.writer.append(*stream.take(), relist)
+    return run
+
+
+def redact(
+    home: Home, name: str, reason: str, events: Collection[int], texts: Collection[str]
+) -> tuple[str, int]:
+    """Erases the blobs of these events, and every blob of the run that holds one of the texts.
+
+    Returns the run, and how many blobs that was.
+    """
+    with home.reader() as log:
+        run = log.find_run(name)
+    with home.claim(run), home.lock("admin"), home.lock("query"):
+        with home.reader() as log:
+            examined = service.examine_in(home, log, run)
+            doomed = _select(examined.events, events, texts, log, run)
+
+        def erase(connection: Connection) -> None:
+            ids = [(n,) for n, c in LogReader(connection).commitments(run) if c in doomed]
+            connection.executemany("DELETE FROM blobs WHERE id = ?", ids)
+
+        query.drop(home)
+        if doomed:
+            stream = home.new_stream(run, "notes")
+            stream.add(BlobRedacted(tuple(sorted(doomed)), reason))
+            home.writer.append(*stream.take(), erase)
+        # Even with nothing left to erase, so that running it again finishes an interrupted one.
+        home.database.scrub()
+    if not doomed and not examined.card.history.redactions:
+        raise BadInput(f"No blob of run {run} matches, so nothing was erased.")
+    return run, len(doomed)
+
+
+def _select(
+    events: list[Event], indexes: Collection[int], texts: Collection[str], log: LogReader, run: str
+) -> set[bytes]:
+    chosen = [event for event in events if event.idx in indexes]
+    if strays := set(indexes) - {event.idx for event in chosen}:
+        raise BadInput(f"Event {min(strays)} is not one of run {run}.")
+    doomed = {commitment for event in chosen for commitment, _ in references(event.raw)}
+    spellings = {spelling for text in texts for spelling in _spellings(text)}
+    stored = set()
+    for commitment, (_, data) in log.blobs(run):
+        stored.add(commitment)
+        if any(spelling in data for spelling in spellings):
+            doomed.add(commitment)
+
+    # A file that only an erased manifest named would be left behind with no owner.
+    trees = {c for event in events for c, is_tree in references(event.raw) if is_tree}
+    named = {commitment for event in events for commitment, _ in references(event.raw)}
+    for _, manifest in log.blobs(run, trees - doomed):
+        named.update(file for file, _ in references(manifest.data))
+    return (doomed | (blobs_of(events, log, run) - named)) & stored
+
+
+def _spellings(text: str) -> set[bytes]:
+    """As it is; as JSON escapes it, in a reply and in a call's arguments; and in a file's name."""
+    forms = {text}
+    for _ in range(2):
+        escaped = {json.dumps(f, ensure_ascii=only)[1:-1] for f in forms for only in (True, False)}
+        go = {ord(c): f"\\u{ord(c):04x}" for c in "<>&"}
+        forms |= {
+            *escaped,
+            *(f.translate(go) for f in escaped),
+            *(f.replace("/", "\\/") for f in escaped),
+        }
+    return {
+        f.encode(errors="surrogateescape") for f in (*forms, quote(text, errors="surrogateescape"))
+    }

@@ -1,0 +1,167 @@
+"""The `replayed` level: the auditor's own tasks and verifiers reach the recorded verdicts.
+
+Only a steady disagreement, on the same versions of everything, contradicts the record.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from evalledger.ledger.audit.report import Finding, Report
+from evalledger.ledger.decision import Decision, OwnTask
+from evalledger.ledger.evidence import Evidence, read_workspace
+from evalledger.ledger.format.plan import Episode, PlannedTask
+from evalledger.ledger.format.workspace import Workspace
+from evalledger.ledger.projections.history import Attempt, History
+
+Replay = Callable[[History, Evidence, Report], None]
+_TRIES = 3
+
+
+class Verifiers(Protocol):
+    digest: bytes
+    version: str
+
+    def task(self, planned: PlannedTask, seed: str) -> OwnTask | None: ...
+    def decide(self, task: str, seed: str, before: Workspace, after: Workspace) -> Decision: ...
+
+
+class _Unreplayed(Exception):
+    def __init__(self, code: str, what: str, steady: bool = False) -> None:
+        self.code, self.what, self.steady = code, what, steady
+
+
+def replay(history: History, evidence: Evidence, verifiers: Verifiers, report: Report) -> None:
+    checked = [
+        (episode, attempt)
+        for episode in history.episodes
+        for attempt in history.attempts[episode.number]
+        if attempt.verification
+    ]
+    if not checked and not report.whole_log:
+        what = "it has no verdict to replay"
+        report.gaps.append(
+            Finding("replayed", "no_verdict", f"run {history.run}", what, history.run)
+        )
+    for episode, attempt in checked:
+        try:
+            _Replaying(history, episode, attempt, evidence, verifiers, report).run()
+        except _Unreplayed as problem:
+            where = f"episode {episode.number} ({episode.task.id}, seed {episode.seed})"
+            finding = Finding("replayed", problem.code, where, problem.what, history.run)
+            (report.contradictions if problem.steady else report.gaps).append(finding)
+
+
+class _Replaying(NamedTuple):
+    history: History
+    episode: Episode
+    attempt: Attempt
+    evidence: Evidence
+    verifiers: Verifiers
+    report: Report
+
+    def run(self) -> None:
+        # 1. The auditor has the very task that was planned.
+        planned = self.episode.task
+        own = self.verifiers.task(planned, self.episode.seed)
+        if own is None:
+            raise _Unreplayed("no_task", "you do not have this task; give its folder with --suite")
+        if own.planned.digest != planned.digest:
+            raise _Unreplayed("task_differs", "your copy of the task is another version")
+        if _terms(own.planned) != _terms(planned):
+            what = "the plan's checks, points or budget are not the task's"
+            raise _Unreplayed("false_plan", what, steady=True)
+
+        # 2. The seed gives the workspace and the prompt that the agent was given.
+        before, after = self._workspaces()
+        if (path := _first_difference(before, own.workspace)) is not None:
+            raise self._disagreement(own, "false_fixture", f"the seed gives another {path!r}")
+        started = self.attempt.started
+        prompts = [(started.prompt.blob, own.prompt)]
+        if (
+            self.history.plan.engine.name == "evalledger"
+        ):  # Another agent has its own system prompt.
+            prompts.append((started.system.blob, own.system))
+        for commitment, due in prompts:
+            given = self.evidence.blobs(self.history.run, {commitment})
+            if any(blob.data != due.encode() for _, blob in given):
+                raise self._disagreement(own, "false_prompt", "the agent was given another prompt")
+
+        # 3. The checks reach the same verdicts.
+        tries = (self._compare(before, after) for _ in range(_TRIES))
+        if (first := next(tries)) is None:
+            self._note_versions(own)
+            return
+        code, what = first
+        if code == "unmeasured":
+            raise _Unreplayed(code, what)
+        if any(again != first for again in tries):
+            raise _Unreplayed("unsteady", f"{what}, but not on each of {_TRIES} tries")
+        raise self._disagreement(own, code, what)
+
+    def _note_versions(self, own: OwnTask) -> None:
+        if differences := self._other_versions(own):
+            notice = f"the verdicts were replayed with other versions: {differences}"
+            if notice not in self.report.notices:
+                self.report.notices.append(notice)
+
+    def _workspaces(self) -> tuple[Workspace, Workspace]:
+        initial, captured = self.attempt.initial, self.attempt.captured
+        if initial is None or captured is None:
+            raise _Unreplayed("no_workspace", "its workspace was never recorded", steady=True)
+        try:
+            before = read_workspace(self.evidence, self.history.run, initial)
+            return before, read_workspace(self.evidence, self.history.run, captured.workspace)
+        except KeyError:
+            raise _Unreplayed("withheld", "its workspace was withheld or erased") from None
+        except ValueError as error:
+            raise _Unreplayed("bad_workspace", f"its workspace: {error}", steady=True) from None
+
+    def _compare(self, before: Workspace, after: Workspace) -> tuple[str, str] | None:
+        decision = self.verifiers.decide(self.episode.task.id, self.episode.seed, before, after)
+        said = {True: "a pass", False: "a failure", None: "no measurement"}
+        for check, (passed, evidence) in decision.verdicts.items():
+            recorded = signed.passed if (signed := self.attempt.checks.get(check)) else None
+            if passed != recorded:
+                what = f"{check} was signed as {said[recorded]}, but gives {said[passed]}"
+                if passed is None or recorded is None:
+                    return "unmeasured", f"{what}: {evidence:.200}"
+                return "false_verdict", what
+        recorded = any(violation.kind == "forged_result" for violation in self.attempt.violations)
+        if bool(decision.forgeries) != recorded:
+            what = "a forged result was " + (
+                "recorded but is not found" if recorded else "left out"
+            )
+            return "false_verdict", what
+        return None
+
+    def _other_versions(self, own: OwnTask) -> str:
+        plan, verification = self.history.plan, self.attempt.verification
+        recorded = {
+            tool.tool: tool.version for tool in (verification.tools if verification else ())
+        }
+        differences = [
+            f"{tool.version!r} here, {recorded[tool.tool]!r} there"
+            for tool in own.tools
+            if recorded.get(tool.tool, tool.version) != tool.version
+        ]
+        if (plan.verifier, plan.engine.version) != (self.verifiers.digest, self.verifiers.version):
+            differences.append(f"another build of evalledger than {plan.engine.version!r}")
+        return "; ".join(differences)
+
+    def _disagreement(self, own: OwnTask, code: str, what: str) -> _Unreplayed:
+        if differences := self._other_versions(own):
+            return _Unreplayed("version_differs", f"{what}, with other versions: {differences}")
+        return _Unreplayed(code, what, steady=True)
+
+
+def _terms(task: PlannedTask) -> tuple[object, ...]:
+    """All but the seconds, which may be scaled."""
+    return task.checks, task.judge_points, task.kind, task.budget.turns, task.budget.calls
+
+
+def _first_difference(recorded: Workspace, generated: Workspace) -> str | None:
+    for path in sorted(recorded.keys() | generated.keys()):
+        # Git's index holds inode numbers, and so is never the same twice.
+        if recorded.get(path) != generated.get(path) and not f"/{path}".endswith("/.git/index"):
+            return path
+    return None

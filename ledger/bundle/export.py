@@ -1,0 +1,178 @@
+"""Writes a run's bundle, or one of its receipts."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from evalledger.ledger import service
+from evalledger.ledger.audit import tree
+from evalledger.ledger.bundle import layout, receipt, withholding
+from evalledger.ledger.crypto.dsse import seal
+from evalledger.ledger.crypto.merkle import Subtree
+from evalledger.ledger.crypto.note import open_checkpoint
+from evalledger.ledger.errors import BadInput, Inconclusive, MachineFault
+from evalledger.ledger.evidence import LOG
+from evalledger.ledger.format import canonical
+from evalledger.ledger.format.entry import Stored
+from evalledger.ledger.format.events import ReceiptKind
+from evalledger.ledger.format.parts import Part
+from evalledger.ledger.home import Home
+from evalledger.ledger.store.database import Connection
+from evalledger.ledger.store.reader import LogReader
+from evalledger.ledger.witness.client import Cosigned, hand_out
+
+_MOST_EARLIER = 1000
+
+
+class Exported(NamedTuple):
+    run: str
+    cosigned: Cosigned
+    withheld: list[Part]
+
+
+class _Excerpt(LogReader):
+    """The log as it stood at a checkpoint. It notes each tree hash that is asked of it."""
+
+    def __init__(self, connection: Connection, note: bytes, size: int) -> None:
+        super().__init__(connection)
+        self.needed: dict[Subtree, bytes] = {}
+        self._note, self._size = note, size
+
+    def checkpoint(self) -> bytes:
+        return self._note
+
+    def size(self) -> int:
+        return self._size
+
+    def events(self, run: str) -> Iterator[Stored]:
+        return (event for event in super().events(run) if event.idx < self._size)
+
+    def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]:
+        found = super().hashes(subtrees)
+        self.needed.update(zip(subtrees, found, strict=True))
+        return found
+
+
+@contextmanager
+def _excerpt(home: Home, name: str) -> Iterator[tuple[_Excerpt, service.Examined, Cosigned]]:
+    with home.reader() as log:
+        run = log.find_run(name)
+    # No key changes and no blob is erased between the checkpoint and the signing of the manifest.
+    with home.lock("admin"):
+        cosigned = hand_out(home)
+        with home.reader() as log:
+            excerpt = _Excerpt(log.connection, cosigned.note, cosigned.size)
+            # Auditing the excerpt finds exactly the hashes that a stranger's audit will ask for.
+            examined = service.examine_in(home, excerpt, run)
+            examined.require_intact(to="exported")
+            if not examined.receipts:
+                raise Inconclusive(
+                    f"Run {run} is unfinished.", f"`ledger resume {run}` finishes it."
+                )
+            yield excerpt, examined, cosigned
+
+
+def _receipts(home: Home, log: _Excerpt, examined: service.Examined) -> dict[ReceiptKind, bytes]:
+    indexes = {event.idx for event in examined.card.history.receipts}
+    stored = [event for event in log.events(examined.card.history.run) if event.idx in indexes]
+    return {
+        issued.kind: receipt.write(event, log, home.keys.trust(), log.size())
+        for issued, event in zip(examined.receipts, stored, strict=True)
+    }
+
+
+def export_receipt(home: Home, name: str, path: Path, kind: ReceiptKind) -> Exported:
+    with _excerpt(home, name) as (log, examined, cosigned), _replacing(path) as file:
+        file.write(_receipts(home, log, examined)[kind] + b"\n")
+    return Exported(examined.card.history.run, cosigned, [])
+
+
+def export_bundle(
+    home: Home,
+    name: str,
+    path: Path,
+    *,
+    without: Collection[Part] = (),
+    public_suites: Collection[str] = (),
+    with_hidden: bool = False,
+    since: Collection[int] = (),
+) -> Exported:
+    with _excerpt(home, name) as (log, examined, cosigned), _replacing(path) as file:
+        history, trust = examined.card.history, home.keys.trust()
+        parts: set[Part] = {"local", *without}
+        if not with_hidden and history.plan.suite.name not in public_suites:
+            parts |= withholding.hidden_parts(history.plan)
+        withheld = withholding.withheld(examined.events, parts, log, history.run)
+        withheld &= {commitment for _, commitment in log.commitments(history.run)}
+
+        checkpoint = open_checkpoint(cosigned.note, trust.logs)
+        handed_out = (open_checkpoint(note, trust.logs).size for note in log.handed_out())
+        earlier = {*since, *islice((s for s in handed_out if s < log.size()), _MOST_EARLIER)}
+        for size in earlier:
+            if tree.earlier_root(size, checkpoint, log) is None:
+                raise BadInput(f"The log has {log.size():,} events, so it cannot extend {size:,}.")
+        hashes = sorted(log.needed.items())
+        receipts = _receipts(home, log, examined)
+
+        def members() -> dict[str, Iterable[bytes]]:
+            return {
+                layout.KEYS: [trust.key_lines().encode()],
+                layout.CHECKPOINT: [cosigned.note],
+                **{layout.RECEIPTS[kind]: [data] for kind, data in receipts.items()},
+                layout.LOG_EVENTS: (layout.to_line(e) + b"\n" for e in log.events(LOG)),
+                layout.EVENTS: (layout.to_line(e) + b"\n" for e in log.events(history.run)),
+                layout.HASHES: (layout.HASH_RECORD.pack(*at, digest) for at, digest in hashes),
+                layout.WITHHELD: sorted(withheld),
+                layout.BLOBS: (
+                    layout.BLOB_HEAD.pack(commitment, salt, len(data)) + data
+                    for commitment, (salt, data) in log.blobs(history.run)
+                    if commitment not in withheld
+                ),
+            }
+
+        for compression in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+            file.truncate(file.seek(0))
+            with zipfile.ZipFile(file, "w", compression) as archive:
+                digests = {n: _write(archive, n, chunks) for n, chunks in members().items()}
+                manifest = layout.Manifest(layout.FORMAT, history.run, digests, (*sorted(earlier),))
+                sealed = seal(
+                    layout.PAYLOAD_TYPE, canonical.encode(manifest), home.signer("issuer")
+                )
+                _write(archive, layout.MANIFEST, [canonical.encode(sealed)])
+            if sum(m.file_size for m in archive.infolist()) <= layout.most_unpacked(file.tell()):
+                break
+    return Exported(history.run, cosigned, sorted(parts - {"local"}))
+
+
+def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> bytes:
+    digest = hashlib.sha256()
+    with archive.open(name, "w", force_zip64=name in (layout.EVENTS, layout.BLOBS)) as member:
+        for chunk in chunks:
+            digest.update(chunk)
+            member.write(chunk)
+    return digest.digest()
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """The file appears whole, or not at all."""
+    draft = path.parent / f".{path.name}.{os.getpid()}"
+    if path.exists() and not path.is_file():
+        raise BadInput(f"{path} is not a file.", "Give -o the name of one.")
+    try:
+        file = draft.open("wb")
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+    try:
+        with file:
+            yield file
+        draft.replace(path)
+    except OSError as error:
+        raise MachineFault(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)

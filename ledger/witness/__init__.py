@@ -1,0 +1,1 @@
+"""C2SP tlog-witness: others cosign checkpoints, so history cannot be rewritten unseen."""
