@@ -21,6 +21,7 @@ lint: setup
 
 bench: setup
 	.venv/bin/python -m benchmarks.harness
+	.venv/bin/python -m benchmarks.ledger
 
 setup:
 	@scripts/setup

@@ -53,7 +53,8 @@ def compare(workloads: list[Workload], names: list[str], repeats: int | None, sc
         if OURS in names and SMALLEST in workloads:
             seconds = first_use_seconds(repeats or SHORT_REPEATS, endpoint, scratch)
             print(f"- {SMALLEST} on a brand-new LEDGER_HOME: {seconds:.2f} s")
-    print(machine.describe(scratch, install.pins() if with_peers else []))
+    pins = [pin for pin in install.pins() if "pymerkle" not in pin]
+    print(machine.describe(scratch, pins if with_peers else []))
     return 1 if any(result.missed for result in results) else 0
 
 

@@ -60,7 +60,7 @@ def render(results: list[Result]) -> str:
         sections["Ledger"] = _ledger
     return "\n\n".join(
         f"### {title}\n\n"
-        + _table([{"episodes x turns": str(r.workload), **row(r)} for r in results])
+        + table([{"episodes x turns": str(r.workload), **row(r)} for r in results])
         for title, row in sections.items()
     )
 
@@ -73,7 +73,7 @@ def _speed(result: Result) -> dict[str, str]:
         "ratio to faster peer": f"{result.ratio:.2f}x" if result.ratio else ABSENT,
         "required": f"{target.required}x" if target else ABSENT,
         "aim": f"{target.aim}x" if target else ABSENT,
-        "met": _verdict(result.fast_enough),
+        "met": verdict(result.fast_enough),
     }
 
 
@@ -81,7 +81,7 @@ def _memory(result: Result) -> dict[str, str]:
     return {
         **{name: f"{result.peak_bytes(name) / 1e6:.0f}" for name in result.runs},
         "our limit": f"{MEMORY_LIMIT / 1e6:.0f}",
-        "met": _verdict(result.lean_enough),
+        "met": verdict(result.lean_enough),
     }
 
 
@@ -91,15 +91,15 @@ def _ledger(result: Result) -> dict[str, str]:
         "audit seconds": f"{median(run.audit_seconds for run in result.runs[OURS]):.2f}",
         "bytes per turn": f"{result.bytes_per_turn:.0f}",
         "limit": str(target.bytes_per_turn) if target and target.bytes_per_turn else ABSENT,
-        "met": _verdict(result.small_enough),
+        "met": verdict(result.small_enough),
     }
 
 
-def _verdict(met: bool | None) -> str:
+def verdict(met: bool | None) -> str:
     return {True: "yes", False: "NO", None: ABSENT}[met]
 
 
-def _table(rows: list[dict[str, str]]) -> str:
+def table(rows: list[dict[str, str]]) -> str:
     rule = ["-" * len(title) for title in rows[0]]
     lines = [list(rows[0]), rule, *(list(row.values()) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -187,6 +187,8 @@ def _converted(table: str) -> str:
 class QueryTables:
     """The tables as an audit sees them."""
 
+    needs_events = True
+
     def __init__(self, cache: duckdb.DuckDBPyConnection, log: LogReader, size: int) -> None:
         self._cache, self._log, self._size = cache, log, size
 
@@ -206,8 +208,8 @@ class QueryTables:
 
 
 @contextmanager
-def for_audit(home: Home, log: LogReader) -> Iterator[QueryTables | None]:
+def for_audit(path: Path, log: LogReader) -> Iterator[QueryTables | None]:
     """None where the next query would discard the tables unread."""
-    with _connect(home.query_cache, read_only=True) as cache:
+    with _connect(path, read_only=True) as cache:
         size = _progress(cache, log)
         yield QueryTables(cache, log, size) if size else None

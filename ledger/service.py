@@ -1,14 +1,10 @@
-"""What can be asked of a ledger's home: examine a run, audit, issue receipts, rebuild."""
+"""What can be asked of a ledger's home: examine a run, issue its receipts, list runs, rebuild."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeGuard
 
-from evalledger.ledger.audit.auditor import Audited, Auditor, Projection, Table
-from evalledger.ledger.audit.continuity import against_live_log
-from evalledger.ledger.audit.replay import Replay
+from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.crypto.dsse import seal
 from evalledger.ledger.errors import Inconclusive, LedgerError, Tampered
@@ -18,7 +14,6 @@ from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.events import ReceiptIssued
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections import receipts
-from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import RunRow, run_row
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.store import run_list
@@ -95,43 +90,6 @@ def _row(home: Home, log: LogReader, run: str) -> RunRow | LedgerError:
         return error
 
 
-def audit(
-    home: Home, name: str | None, every_signature: bool = False, replay: Replay | None = None
-) -> Report:
-    """Audits one run, or with no name the whole ledger."""
-    seen = home.memory.recall()  # Before the log is read, since that may grow meanwhile.
-    with _projections(home) as (log, projections):
-        auditor = Auditor(
-            log,
-            home.keys.trust(),
-            projections,
-            every_signature=every_signature,
-            keep_events=len(projections) > 1,
-        )
-        report = auditor.report
-        histories: Iterable[History | None]
-        if name is None:
-            histories = auditor.audit_all(log)
-        else:
-            histories = [auditor.audit_live_run(log, log.find_run(name)).history]
-        if replay:
-            report.asked.append("replayed")
-        for history in histories:
-            if replay and history:
-                replay(history, log, report)
-        auditor.check_witnesses()
-        if report.contradictions or not report.checkpoint:
-            return report
-        diverged = against_live_log(seen, report.checkpoint, log) if seen else None
-    if seen is None or diverged is None:
-        home.remember(report.note.encode())
-    elif seen.home == str(home.path):
-        report.contradictions.append(diverged)
-    else:  # A backup is meant to be older.
-        report.notices.append(f"this copy differs from the ledger in {seen.home}: {diverged.what}")
-    return report
-
-
 def rebuild(home: Home) -> int:
     """Drops and derives again every projection. It signs nothing. Returns the number of runs."""
     from evalledger.ledger import query
@@ -153,36 +111,3 @@ def rebuild(home: Home) -> int:
 
 def _is_closed(row: RunRow | LedgerError) -> TypeGuard[RunRow]:
     return isinstance(row, RunRow) and row.closed
-
-
-class _RunList:
-    def __init__(self, log: LogReader) -> None:
-        self._connection = log.connection
-
-    def runs(self) -> set[str]:
-        return set(run_list.read(self._connection))
-
-    def tables(self, run: str, audited: Audited) -> list[Table]:
-        stored = list(run_list.read(self._connection, run).values())
-        history = audited.history
-        if history and not history.derivable:
-            return []
-        due = history and history.closed and (history.receipts or stored)
-        return [
-            Table("table runs", stored, [run_row(scorecard(history))] if history and due else [])
-        ]
-
-
-@contextmanager
-def _projections(home: Home) -> Iterator[tuple[LogReader, list[Projection]]]:
-    with ExitStack() as stack:
-        # Taken first, so that the query tables cannot be newer than our view of the log.
-        stack.enter_context(home.lock("query"))
-        log = stack.enter_context(home.reader())
-        projections: list[Projection] = [_RunList(log)]
-        if home.query_cache.exists():
-            from evalledger.ledger import query  # DuckDB is slow to import.
-
-            if tables := stack.enter_context(query.for_audit(home, log)):
-                projections.append(tables)
-        yield log, projections

@@ -27,7 +27,7 @@ from evalledger.tasks.suite import LoadedSuite
 from evalledger.tasks.task import Task
 from evalledger.verifiers.verify import code_digest
 
-ENGINE = Engine("evalledger", __version__)
+ENGINE = Engine("evalledger", __version__, tool_mode="native", confined=True, traffic_seen=True)
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ def planned_task(task: Task, time_scale: float = 1) -> PlannedTask:
         digest=task.digest,
         budget=Budget(budget.turns, budget.calls, ms),
         checks=tuple(PlannedCheck(c.id, round(c.points * POINT)) for c in task.checks),
+        kind="terminal",
         dimension=task.manifest.dimension,
         judge_points=round(task.manifest.judge_points * POINT),
     )

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from evalledger.api import bundles
 from evalledger.ledger.bundle import layout
@@ -245,7 +246,7 @@ def test_a_workspace_of_zeros_exports_to_a_bundle_that_is_no_bomb(ledger, strang
 
 def test_memory_stays_flat_as_a_bundle_grows(home, ledger, stranger, tmp_path):
     def peak(calls):
-        roomy = type(TASK)("T", bytes(32), Budget(5, calls, 5000), TASK.checks)
+        roomy = replace(TASK, budget=Budget(5, calls, 5000))
         forge = Forge(home, tasks=(roomy,))
         stream = forge.start()
         for _ in range(calls):

@@ -91,3 +91,15 @@ def test_a_dsse_signature_covers_the_type_and_counts_bytes():
     assert dsse.is_sealed_by(sealed, LOG.verifier)
     assert not dsse.is_sealed_by(sealed, OTHER.verifier)
     assert not dsse.is_sealed_by(dsse.Envelope("t/y", b"payload", sealed.signatures), LOG.verifier)
+
+
+@pytest.mark.parametrize("size", [255, 256, 257, 768, 1000])
+def test_the_prover_of_many_gives_the_same_proofs(size):
+    stored = list(map(merkle.Frontier().append, (merkle.leaf_hash(b"%d" % n) for n in range(size))))
+
+    def read(subtrees):
+        return [stored[last][level * 32 : level * 32 + 32] for last, level in subtrees]
+
+    prover = merkle.Prover(size, read, tiles_kept=2)
+    for index in range(size):
+        assert prover.inclusion(index) == merkle.prove_inclusion(index, size, read)

@@ -107,3 +107,9 @@ def test_the_docs_list_every_event_type_with_its_fields():
         (row,) = re.findall(rf"^\| `{re.escape(name)}` \|.*", page, re.MULTILINE)
         missing = [field for field in kind.body.__struct_fields__ if f"`{field}`" not in row]
         assert not missing, f"{name}: {json.dumps(missing)}"
+
+
+def test_every_default_in_signed_data_is_an_empty_value():
+    for shape in canonical.Fact.__subclasses__():
+        if shape.__module__.startswith("evalledger.ledger.format"):
+            assert all(default in (None, 0, ()) for default in shape.__struct_defaults__), shape

@@ -5,7 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from evalledger.ledger import service
+from evalledger.ledger import own_audit, service
 from evalledger.ledger.crypto import dsse
 from evalledger.ledger.crypto.keys import Signer
 from evalledger.ledger.format import canonical
@@ -45,7 +45,7 @@ def test_a_key_that_grants_itself(home):
     stranger = Signer("stranger", bytes(32))
     grant = ev.KeyGranted("verifier", stranger.verifier.vkey)
     append(home, None, "keys.2", "key.granted", grant, stranger)
-    assert_fails(service.audit(home, None), "had been granted no role")
+    assert_fails(own_audit.audit(home, None), "had been granted no role")
 
 
 def test_a_revocation_voids_a_key_from_its_index_on_and_no_earlier(home):
@@ -182,7 +182,7 @@ def test_a_forged_signature_in_mid_stream_takes_every_signature_to_find(home):
         last = list(log.events(forge.run))[-1]
     append(home, forge.run, "notes.1", "run.retracted", ev.RunRetracted("y"), operator, after=last)
     assert not forge.audit().contradictions
-    assert_fails(service.audit(home, forge.run, every_signature=True), "signature is wrong")
+    assert_fails(own_audit.audit(home, forge.run, every_signature=True), "signature is wrong")
 
 
 def test_the_tag_is_the_same_for_other_seeds_and_differs_for_another_model(home):

@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from evalledger.ledger import service
+from evalledger.ledger import own_audit, service
 from tests.support.command import LEDGER, on_host, wait_until
 from tests.support.forge import Forge
 from tests.support.model_server import Response, captured, runs
@@ -165,7 +165,7 @@ def test_kill_9_at_random_moments_loses_nothing_that_was_acknowledged(
         time.sleep(chance.random() / 100)
         process.kill()
         process.communicate()
-        assert not service.audit(home, None, every_signature=True).contradictions
+        assert not own_audit.audit(home, None, every_signature=True).contradictions
         # A request is sent only once its event is acknowledged.
         events = service.examine(home, "latest").events
         assert sum(e.header.type == "model.requested" for e in events) >= len(server.received)

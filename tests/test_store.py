@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from evalledger.ledger import service
+from evalledger.ledger import own_audit
 from evalledger.ledger.errors import Conflict, MachineFault
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.projections.rows import RunRow
@@ -36,7 +36,7 @@ def test_a_new_ledger_is_private_durable_and_audits(home):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
     with home.database.transaction(write=False) as connection:
         assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
-    assert service.audit(home, None).levels == ["intact", "complete", "derived"]
+    assert own_audit.audit(home, None).levels == ["intact", "complete", "derived"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_sending_the_same_bytes_again_is_harmless(home):
     home.writer.append(records, blobs)
     home.writer.append([*records, *first[0]], blobs)
     assert size(home) == before + 1
-    assert not service.audit(home, None).contradictions
+    assert not own_audit.audit(home, None).contradictions
 
 
 def test_other_bytes_at_the_same_position_conflict_and_store_nothing(home):
@@ -74,7 +74,7 @@ def test_other_bytes_at_the_same_position_conflict_and_store_nothing(home):
         home.writer.append([*innocent.take()[0], *rival.take()[0]], {})
     assert size(home) == before
     forge.commit(forge.stream("notes.3"), ev.RunRetracted("afterwards"))
-    assert not service.audit(home, None).contradictions
+    assert not own_audit.audit(home, None).contradictions
 
 
 def test_a_stream_refuses_an_event_of_another_role_or_one_that_no_reader_would_take(home):

@@ -11,7 +11,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalledger.ledger import query, service
+from evalledger.ledger import own_audit, parallel, query, service
 from evalledger.ledger.crypto import merkle
 from evalledger.ledger.home import Home
 from tests.support.command import Ledger
@@ -50,7 +50,7 @@ class Original:
 
     def findings(self, run=None):
         with closing(Home(self.folder / "copy")) as home:
-            report = service.audit(home, run)
+            report = own_audit.audit(home, run)
         assert report.exit_code == (1 if report.contradictions else 0)
         return report.contradictions
 
@@ -336,3 +336,27 @@ def test_query_tables_whose_catalogue_was_changed_are_never_read(original, edit)
     assert original.findings() == []
     mean = Ledger(original.folder / "copy").query("select avg(machine) as mean from episodes")
     assert mean == [{"mean": 0.5}]
+
+
+def test_an_audit_shared_between_processes_finds_the_same(original, monkeypatch):
+    edits = (
+        "SELECT 1",
+        "UPDATE events SET salt = zeroblob(16) WHERE idx = 30",
+        "DELETE FROM blobs WHERE id = 5",
+    )
+    for edit in (
+        *edits,
+        "UPDATE runs SET machine = 9",
+        "UPDATE events SET stream_id = 9999 WHERE idx = 9",
+    ):
+        with original.spoiled(with_query_tables=True) as db:
+            db.execute(edit)
+        if edit.endswith("machine = 9"):
+            with duckdb.connect(original.folder / "copy/query.duckdb") as cache:
+                cache.execute("UPDATE tool_calls SET output = 'edited'")
+        alone = original.findings()
+        with monkeypatch.context() as patch:
+            patch.setattr(parallel, "WORTHWHILE_EVENTS", 0)
+            patch.setattr(parallel.os, "cpu_count", lambda: 2)
+            assert sorted(map(str, original.findings())) == sorted(map(str, alone))
+        assert bool(alone) == (edit != "SELECT 1")

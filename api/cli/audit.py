@@ -6,7 +6,7 @@ from evalledger.api import documents
 from evalledger.api.cli.options import audit_options, json_option
 from evalledger.api.cli.output import print_json
 from evalledger.api.cli.render_audit import print_audit
-from evalledger.ledger import service
+from evalledger.ledger import own_audit
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.home import open_home
 
@@ -33,6 +33,6 @@ def audit(
             from evalledger.api.replaying import replaying
 
             replayer = replaying(suite, [home.path], own_ledger=True)
-        report = service.audit(home, run, every_signature, replayer)
+        report = own_audit.audit(home, run, every_signature, replayer)
     (print_json if as_json else print_audit)(documents.audit_document(report))
     return report.exit_code

@@ -11,7 +11,7 @@ from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import number, print_run, status
 from evalledger.api.cli.render_audit import print_audit
 from evalledger.api.documents import Document
-from evalledger.ledger import service
+from evalledger.ledger import own_audit
 from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.entry import Stored
@@ -53,7 +53,7 @@ def demo(model: str | None, base_url: str | None, as_json: bool) -> Exit:
         choices.append(choose(model, base_url, Sampling()))
     with open_home() as home:
         runs = [_run(home, choice) for choice in choices]
-        honest = service.audit(home, runs[-1]["run_id"])
+        honest = own_audit.audit(home, runs[-1]["run_id"])
         with home.reader() as log:
             auditor = Auditor(_FlatteringCopy(log.connection), home.keys.trust())
             auditor.audit_run(runs[0]["run_id"])

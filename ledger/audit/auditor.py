@@ -1,6 +1,6 @@
 """The audit, step by step. Events stream through it, so a run's bulk is never held."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
@@ -25,6 +25,11 @@ class Audited(NamedTuple):
     """Empty unless the auditor was told to keep them."""
 
 
+RunRead = tuple[Audited, Report]
+ReadApart = Callable[[Sequence[str]], Iterable[RunRead]]
+"""Has other auditors do `read_apart` on these runs, and gives the results in order."""
+
+
 class Table(NamedTuple):
     name: str
     stored: Sequence[Row]
@@ -33,6 +38,8 @@ class Table(NamedTuple):
 
 class Projection(Protocol):
     """Materialised tables, whose rows are claims like any other."""
+
+    needs_events: bool
 
     def runs(self) -> set[str]: ...
     def tables(self, run: str, audited: Audited) -> Sequence[Table]: ...
@@ -51,7 +58,8 @@ class Auditor:
         self.report = Report()
         self.grants = Grants(trust.roots)
         self._evidence, self._trust, self._projections = evidence, trust, projections
-        self._every_signature, self._keep_events = every_signature, keep_events
+        self._every_signature = every_signature
+        self._keep_events = keep_events or any(p.needs_events for p in projections)
         self._last_index = 0
         self._open_checkpoint()
 
@@ -60,7 +68,7 @@ class Auditor:
         audited = self._read(LOG, prove=True)
         if run != LOG:
             audited = self._read(run, prove=True)
-        self._check_claims(run, audited)
+        self._check_claims(run, audited, self._projections)
         if run in self.report.unfinished:
             closed = audited.history and audited.history.closed
             level: Level = "derived" if closed else "complete"
@@ -68,25 +76,46 @@ class Auditor:
             self.report.gaps.append(Finding(level, "unfinished", f"run {run}", what, run))
         return audited
 
-    def audit_all(self, log: WholeLog) -> Iterable[History]:
+    def audit_all(self, log: WholeLog, elsewhere: ReadApart | None = None) -> Iterable[History]:
         """Yields each run's history as it goes. The report is whole only at the end."""
         self.report.whole_log = True
-        self._scan_tree(log)
         runs = [LOG, *log.runs()]
+        others = iter(elsewhere(runs[1:])) if elsewhere else None  # They start before the scan.
+        self._scan_tree(log)
         for run in runs:
-            audited = self._read(run, prove=False)
-            self._check_claims(run, audited)
+            if others and run != LOG:
+                audited, found = next(others)
+                self.report.absorb(found)
+                self._check_claims(
+                    run, audited, [p for p in self._projections if not p.needs_events]
+                )
+            else:
+                audited = self._read(run, prove=False)
+                self._check_claims(run, audited, self._projections)
             if audited.history:
                 yield audited.history
+        self._last_index = log.size() - 1
         # Whatever the runs did not account for was planted, or lost its owner.
         for run in sorted({run for p in self._projections for run in p.runs()} - set(runs)):
-            self._check_claims(run, Audited(None, []))
+            self._check_claims(run, Audited(None, []), self._projections)
         for run in sorted(set(log.blob_owners()) - set(runs)):
             self._flag(Blobs(log, run).check())
         if self.report.events != log.size():
             self._flag(tree.check_filed(log, runs))
         if self.report.checkpoint:
             self._flag(witnessed.check_handed_out(log, self._trust, self.report.checkpoint))
+
+    def read_apart(self, runs: Sequence[str]) -> list[RunRead]:
+        """The share of `audit_all`'s work that needs the events, with a report for each run."""
+        self._read(LOG, prove=False)
+        shares = []
+        for run in runs:
+            self.report = Report()
+            audited = self._read(run, prove=False)
+            if not self.report.contradictions:
+                self._check_rows(run, audited, self._projections)
+            shares.append((Audited(audited.history, []), self.report))
+        return shares
 
     def audit_live_run(self, log: WholeLog, run: str) -> Audited:
         audited = self.audit_run(run)
@@ -185,7 +214,7 @@ class Auditor:
             self.report.notices.append(f"run {run}: {erased}: {redaction.reason}")
         return history
 
-    def _check_claims(self, run: str, audited: Audited) -> None:
+    def _check_claims(self, run: str, audited: Audited, projections: Sequence[Projection]) -> None:
         # 5. Receipts and tables are derived again, and compared. On broken evidence that would
         # only repeat the fault.
         history = audited.history
@@ -197,7 +226,10 @@ class Auditor:
             self._flag(
                 claims.check_receipts(history, self.grants, lambda c: self._covers(c, closed_at))
             )
-        for projection in self._projections:
+        self._check_rows(run, audited, projections)
+
+    def _check_rows(self, run: str, audited: Audited, projections: Sequence[Projection]) -> None:
+        for projection in projections:
             for name, stored, derived in projection.tables(run, audited):
                 self._flag(claims.check_rows(name, stored, derived, run))
 

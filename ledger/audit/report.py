@@ -69,6 +69,14 @@ class Report:
     notices: list[str] = field(default_factory=list)
     """What was done in the open: retractions, redactions, withholdings, restores."""
 
+    def absorb(self, other: "Report") -> None:
+        self.events += other.events
+        self.runs += other.runs
+        self.unfinished += other.unfinished
+        self.contradictions += other.contradictions
+        self.gaps += other.gaps
+        self.notices += other.notices
+
     @property
     def levels(self) -> list[Level]:
         """Those reached."""

@@ -59,11 +59,11 @@ def check_whole(log: WholeLog, checkpoint: Checkpoint) -> Iterator[Finding]:
     """Recomputes the tree from every entry. All hashes after a fault differ, so it stops there."""
     frontier = merkle.Frontier()
     for index, entry, stored_hashes in log.entries():
-        if index < 0:
-            yield _at_index(index, "not_in_tree", "it lies before the start of the log")
-            return
         if index != frontier.size:
-            yield _at_index(frontier.size, "missing", "it is gone")
+            if index < 0:
+                yield _at_index(index, "not_in_tree", "it lies before the start of the log")
+            else:
+                yield _at_index(frontier.size, "missing", "it is gone")
             return
         if frontier.append(merkle.leaf_hash(entry)) != stored_hashes:
             what = "the tree hashes stored with it do not follow from the entries up to it"

@@ -13,17 +13,16 @@ from evalledger.ledger import service
 from evalledger.ledger.audit import tree
 from evalledger.ledger.bundle import layout, receipt, withholding
 from evalledger.ledger.crypto.dsse import seal
-from evalledger.ledger.crypto.merkle import Subtree
+from evalledger.ledger.crypto.merkle import Prover, Subtree
 from evalledger.ledger.crypto.note import open_checkpoint
 from evalledger.ledger.errors import BadInput, Inconclusive, MachineFault
 from evalledger.ledger.evidence import LOG
 from evalledger.ledger.format import canonical
-from evalledger.ledger.format.entry import Stored
 from evalledger.ledger.format.events import ReceiptKind
 from evalledger.ledger.format.parts import Part
 from evalledger.ledger.home import Home
 from evalledger.ledger.store.database import Connection
-from evalledger.ledger.store.reader import LogReader
+from evalledger.ledger.store.reader import LogAsOf, Moment
 from evalledger.ledger.witness.client import Cosigned, hand_out
 
 _MOST_EARLIER = 1000
@@ -35,22 +34,12 @@ class Exported(NamedTuple):
     withheld: list[Part]
 
 
-class _Excerpt(LogReader):
-    """The log as it stood at a checkpoint. It notes each tree hash that is asked of it."""
+class _Excerpt(LogAsOf):
+    """Notes each tree hash that is asked of it."""
 
-    def __init__(self, connection: Connection, note: bytes, size: int) -> None:
-        super().__init__(connection)
+    def __init__(self, connection: Connection, moment: Moment) -> None:
+        super().__init__(connection, moment)
         self.needed: dict[Subtree, bytes] = {}
-        self._note, self._size = note, size
-
-    def checkpoint(self) -> bytes:
-        return self._note
-
-    def size(self) -> int:
-        return self._size
-
-    def events(self, run: str) -> Iterator[Stored]:
-        return (event for event in super().events(run) if event.idx < self._size)
 
     def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]:
         found = super().hashes(subtrees)
@@ -66,7 +55,9 @@ def _excerpt(home: Home, name: str) -> Iterator[tuple[_Excerpt, service.Examined
     with home.lock("admin"):
         cosigned = hand_out(home)
         with home.reader() as log:
-            excerpt = _Excerpt(log.connection, cosigned.note, cosigned.size)
+            excerpt = _Excerpt(
+                log.connection, log.moment()._replace(note=cosigned.note, size=cosigned.size)
+            )
             # Auditing the excerpt finds exactly the hashes that a stranger's audit will ask for.
             examined = service.examine_in(home, excerpt, run)
             examined.require_intact(to="exported")
@@ -80,8 +71,9 @@ def _excerpt(home: Home, name: str) -> Iterator[tuple[_Excerpt, service.Examined
 def _receipts(home: Home, log: _Excerpt, examined: service.Examined) -> dict[ReceiptKind, bytes]:
     indexes = {event.idx for event in examined.card.history.receipts}
     stored = [event for event in log.events(examined.card.history.run) if event.idx in indexes]
+    prover = Prover(log.size(), log.hashes)
     return {
-        issued.kind: receipt.write(event, log, home.keys.trust(), log.size())
+        issued.kind: receipt.write(event, log, home.keys.trust(), prover)
         for issued, event in zip(examined.receipts, stored, strict=True)
     }
 

@@ -64,13 +64,13 @@ class ReceiptFile(Fact, frozen=True, rename="camel"):
 read = canonical.Reader(ReceiptFile)
 
 
-def write(event: Stored, evidence: Evidence, trust: Trust, size: int) -> bytes:
+def write(event: Stored, evidence: Evidence, trust: Trust, prover: merkle.Prover) -> bytes:
     issued = read_body("receipt.issued", event.body)
     assert isinstance(issued, ReceiptIssued)
     note = evidence.checkpoint().decode()
 
     def proved(stored: Stored, body: bytes | None) -> _Proved:
-        hashes = merkle.prove_inclusion(stored.idx, size, evidence.hashes)
+        hashes = prover.inclusion(stored.idx)
         return _Proved(Proof(stored.idx, hashes, note).text(), stored.entry, stored.salt, body)
 
     grants = tuple(proved(stored, stored.body) for stored in evidence.events(LOG))

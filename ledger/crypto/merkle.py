@@ -5,7 +5,7 @@ keeps, beside each leaf, the hashes of the perfect subtrees that the leaf comple
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
@@ -113,6 +113,31 @@ def _hash_spans(spans: Sequence[Span], read: ReadHashes) -> list[bytes]:
 def prove_inclusion(index: int, size: int, read: ReadHashes) -> list[bytes]:
     """PATH(m, D[n]), section 2.1.1."""
     return _hash_spans(_descend(size, index, stop_at_edge=False)[1], read)
+
+
+class Prover:
+    """Makes many inclusion proofs in one tree. Neighbours in a tile share all but its levels."""
+
+    _HEIGHT = 8
+    _WIDTH = 1 << _HEIGHT
+
+    def __init__(self, size: int, read: ReadHashes, tiles_kept: int = 1024) -> None:
+        self._size, self._read = size, read
+        self._tile = lru_cache(tiles_kept)(self._load_tile)
+
+    def inclusion(self, index: int) -> list[bytes]:
+        if index >= self._size - self._size % self._WIDTH:  # In the last tile, which is not full.
+            return prove_inclusion(index, self._size, self._read)
+        number, offset = divmod(index, self._WIDTH)
+        levels, above = self._tile(number)
+        return [row[offset >> level ^ 1] for level, row in enumerate(levels)] + above
+
+    def _load_tile(self, number: int) -> tuple[list[list[bytes]], list[bytes]]:
+        first = number * self._WIDTH
+        levels = [self._read([Subtree(first + offset, 0) for offset in range(self._WIDTH)])]
+        while len(row := levels[-1]) > 2:
+            levels.append(list(map(node_hash, row[::2], row[1::2])))
+        return levels, prove_inclusion(first, self._size, self._read)[self._HEIGHT :]
 
 
 def check_inclusion(

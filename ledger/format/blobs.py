@@ -33,7 +33,7 @@ def commit(salt: bytes, data: bytes) -> bytes:
 
 def opens(commitment: bytes, salt: bytes, data: bytes) -> bool:
     # Without the length check, bytes could move between the salt and the data.
-    return len(salt) == SALT_BYTES and commit(salt, data) == commitment
+    return len(salt) == SALT_BYTES and sha256(salt + data).digest() == commitment
 
 
 # A JSON string cannot hold a bare quote, so text never matches. Searching the bytes finds the

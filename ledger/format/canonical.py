@@ -16,7 +16,10 @@ Digest = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
 
 
 class Fact(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """Signed data. Defaults are left out, so a new optional field keeps old bytes canonical."""
+    """Signed data. Defaults are left out, so a new optional field keeps old bytes canonical.
+
+    A default must be None, False, 0 or (): msgspec knows a default by identity, not equality.
+    """
 
 
 class NotCanonical(ValueError):

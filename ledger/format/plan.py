@@ -40,7 +40,7 @@ class PlannedTask(Fact, frozen=True):
     """Covers every file of the task's folder."""
     budget: Budget
     checks: Annotated[tuple[PlannedCheck, ...], msgspec.Meta(max_length=MAX_CHECKS)]
-    kind: Literal["terminal", "scenario"] = "terminal"
+    kind: Literal["terminal", "scenario"]
     dimension: str | None = None
     judge_points: Count = 0
 
@@ -80,9 +80,9 @@ class Engine(Fact, frozen=True):
 
     name: str
     version: str
-    tool_mode: Literal["native", "prompted"] = "native"
-    confined: bool = True
-    traffic_seen: bool = True
+    tool_mode: Literal["native", "prompted"]
+    confined: bool
+    traffic_seen: bool
 
 
 class SandboxProfile(Fact, frozen=True):

@@ -49,6 +49,7 @@ class History:
     episodes: list[Episode]
     attempts: dict[int, list[Attempt]]
     """By episode number."""
+    by_stream: dict[str, Attempt] = field(default_factory=dict)
     heads: dict[str, ev.StreamHead] = field(default_factory=dict)
     """Of the streams up to the close."""
     identities: list[ev.ModelIdentified] = field(default_factory=list)
@@ -186,40 +187,48 @@ def _open_attempt(history: History, episode: int, number: int) -> Attempt:
 
 
 def _apply_agent(history: History, event: Event) -> None:
+    body, stream = event.body, event.header.stream
+    attempt = history.by_stream.get(stream)
+    if attempt is None or isinstance(body, ev.EpisodeStarted):
+        _start_attempt(history, event)
+    elif attempt.abandoned or attempt.ended:
+        raise _Broken(f"its attempt had {'ended' if attempt.ended else 'been abandoned'}")
+    elif isinstance(body, ev.ToolReturned):
+        pass
+    elif isinstance(body, ev.ModelRequested):
+        attempt.turns = body.turn
+    elif isinstance(body, ev.ModelResponded):
+        history.answered_as.add(body.model)
+        history.fell_back |= body.fallback
+    elif isinstance(body, ev.ToolCalled):
+        attempt.calls += 1
+    elif isinstance(body, ev.ModelFailed):
+        attempt.last_failure = body
+    elif isinstance(body, ev.WorkspaceMaterialized):
+        _require(not attempt.initial, "the attempt has two starting workspaces")
+        attempt.initial = body.workspace
+    elif isinstance(body, ev.WorkspaceCaptured):
+        _require(not attempt.captured, "the attempt has two final workspaces")
+        attempt.captured = body
+    elif isinstance(body, ev.ViolationRecorded):
+        attempt.violations.append(body)
+    elif isinstance(body, ev.EpisodeEnded):
+        attempt.ended, budget = body, _place(history, event)[0].task.budget
+        within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
+        _require(within, "the episode took more turns or calls than its budget allows")
+
+
+def _start_attempt(history: History, event: Event) -> None:
     episode, number = _place(history, event)
-    body = event.body
-    if isinstance(body, ev.EpisodeStarted):
-        earlier = history.attempts[episode.number]
-        _require(number == len(earlier) + 1, "attempts are not numbered in order")
-        _require(all(a.abandoned for a in earlier), "the episode is given a second chance")
-        planned = episode.task.id, episode.seed, episode.trial
-        _require((body.task, body.seed, body.trial) == planned, "it is not the planned episode")
-        earlier.append(Attempt(number, body))
-        return
-    attempt = _open_attempt(history, episode.number, number)
-    _require(not attempt.ended, "it comes after the episode ended")
-    match body:
-        case ev.ModelRequested():
-            attempt.turns = body.turn
-        case ev.ModelResponded():
-            history.answered_as.add(body.model)
-            history.fell_back |= body.fallback
-        case ev.ToolCalled():
-            attempt.calls += 1
-        case ev.ModelFailed():
-            attempt.last_failure = body
-        case ev.WorkspaceMaterialized():
-            _require(not attempt.initial, "the attempt has two starting workspaces")
-            attempt.initial = body.workspace
-        case ev.WorkspaceCaptured():
-            _require(not attempt.captured, "the attempt has two final workspaces")
-            attempt.captured = body
-        case ev.ViolationRecorded():
-            attempt.violations.append(body)
-        case ev.EpisodeEnded():
-            attempt.ended, budget = body, episode.task.budget
-            within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
-            _require(within, "the episode took more turns or calls than its budget allows")
+    body, earlier = event.body, history.attempts[episode.number]
+    if not isinstance(body, ev.EpisodeStarted):
+        raise _Broken("its attempt was never started")
+    _require(number == len(earlier) + 1, "attempts are not numbered in order")
+    _require(all(a.abandoned for a in earlier), "the episode is given a second chance")
+    planned = episode.task.id, episode.seed, episode.trial
+    _require((body.task, body.seed, body.trial) == planned, "it is not the planned episode")
+    earlier.append(attempt := Attempt(number, body))
+    history.by_stream[event.header.stream] = attempt
 
 
 def _apply_checks(history: History, event: Event) -> None:

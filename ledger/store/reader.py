@@ -5,8 +5,8 @@ Values are read through CAST, since an edit by hand can leave any type in any co
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
 
 import zstandard
 
@@ -20,20 +20,29 @@ from evalledger.ledger.store.database import Connection
 _KEYS_PER_QUERY = 500
 _RUN = "CAST(run_id AS TEXT)"
 # Through the subquery, rows come in index order with no sort of their bytes.
-_EVENTS = f"""
-    SELECT idx, CAST(name AS TEXT), seq, CAST(entry AS BLOB), CAST(salt AS BLOB),
-        CAST(body AS BLOB), substr(CAST(hashes AS BLOB), 1, {HASH_BYTES})
-    FROM events CROSS JOIN streams ON stream_id = id
+_EVENTS = """
+    SELECT idx, stream_id, seq, CAST(entry AS BLOB), CAST(salt AS BLOB), CAST(body AS BLOB),
+        CAST(hashes AS BLOB)
+    FROM events
     WHERE idx IN (SELECT idx FROM streams JOIN events ON stream_id = id WHERE run_id = ?)
     ORDER BY idx"""
 _RUNS = """
     SELECT CAST(run_id AS TEXT) FROM streams CROSS JOIN events ON stream_id = id AND seq = 0
     WHERE name = ? ORDER BY idx"""
 _BLOBS = "SELECT CAST(commitment AS BLOB), CAST(salt AS BLOB), CAST(data AS BLOB) FROM blobs"
-_as_stored = partial(tuple.__new__, Stored)  # As Stored._make, in a third of the time.
+# As NamedTuple's `_make`, in a third of the time.
+_as_stored, _as_salted = partial(tuple.__new__, Stored), partial(tuple.__new__, Salted)
+
+
+class Moment(NamedTuple):
+    note: bytes
+    size: int
+    last_blob: int
 
 
 class LogReader:
+    _last_blob = 2**63 - 1
+
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
@@ -43,6 +52,10 @@ class LogReader:
     def size(self) -> int:
         """One past the highest index stored."""
         return int(self._column("SELECT coalesce(max(idx) + 1, 0) FROM events")[0])
+
+    def moment(self) -> Moment:
+        last_blob = self._column("SELECT coalesce(max(id), 0) FROM blobs")[0]
+        return Moment(self.checkpoint(), self.size(), last_blob)
 
     def runs(self) -> list[str]:
         """Oldest first."""
@@ -79,7 +92,14 @@ class LogReader:
 
     def events(self, run: str) -> Iterator[Stored]:
         """A run's events, or for the empty id the log's own, in the order of the log."""
-        return map(_as_stored, self.connection.execute(_EVENTS, (run,)))
+        query = "SELECT id, CAST(name AS TEXT) FROM streams WHERE run_id = ?"
+        names = dict(self.connection.execute(query, (run,)))
+        return (
+            _as_stored((index, names[stream], seq, entry, salt, body, hashes[:HASH_BYTES]))
+            for index, stream, seq, entry, salt, body, hashes in self.connection.execute(
+                _EVENTS, (run,)
+            )
+        )
 
     def entries(self) -> Iterable[tuple[int, bytes, bytes]]:
         """Every index, entry and set of tree hashes, in order."""
@@ -102,7 +122,9 @@ class LogReader:
         """A run's blobs, or the wanted ones. One that will not unpack has no salt or data."""
         rows: Iterable[Any]
         if wanted is None:
-            rows = self.connection.execute(f"{_BLOBS} WHERE run_id = ?", (run,))
+            rows = self.connection.execute(
+                f"{_BLOBS} WHERE run_id = ? AND id <= ?", (run, self._last_blob)
+            )
         else:
             ids = [number for number, commitment in self.commitments(run) if commitment in wanted]
             rows = self._where_in(f"{_BLOBS} WHERE id", ids)
@@ -110,7 +132,7 @@ class LogReader:
         for commitment, salt, frame in rows:
             try:
                 fits = zstandard.frame_content_size(frame) <= MAX_BLOB_BYTES
-                blob = Salted(salt, unpack(frame, allow_extra_data=False)) if fits else None
+                blob = _as_salted((salt, unpack(frame, allow_extra_data=False))) if fits else None
             except zstandard.ZstdError:
                 blob = None
             yield commitment, blob or Salted(b"", b"")
@@ -129,3 +151,20 @@ class LogReader:
         remaining = iter(keys)
         while batch := list(islice(remaining, _KEYS_PER_QUERY)):
             yield from self.connection.execute(f"{query} IN ({','.join('?' * len(batch))})", batch)
+
+
+class LogAsOf(LogReader):
+    """The log as it stood at an earlier moment, provided that no blob was erased since."""
+
+    def __init__(self, connection: Connection, moment: Moment) -> None:
+        super().__init__(connection)
+        self._note, self._size, self._last_blob = moment
+
+    def checkpoint(self) -> bytes:
+        return self._note
+
+    def size(self) -> int:
+        return self._size
+
+    def events(self, run: str) -> Iterator[Stored]:
+        return takewhile(lambda event: event.idx < self._size, super().events(run))

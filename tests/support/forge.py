@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from evalledger.api import running
 from evalledger.api.cli.progress import Lines
-from evalledger.ledger import service
+from evalledger.ledger import own_audit, service
 from evalledger.ledger.crypto.merkle import leaf_hash
 from evalledger.ledger.format import blobs, canonical, entry, streams
 from evalledger.ledger.format import events as ev
@@ -17,7 +17,11 @@ from evalledger.runner.plan import Request
 from evalledger.tasks.suite import load_suite
 
 TASK = p.PlannedTask(
-    "T", bytes(32), p.Budget(5, 5, 5000), (p.PlannedCheck("a", 500), p.PlannedCheck("b", 2000))
+    "T",
+    bytes(32),
+    p.Budget(5, 5, 5000),
+    (p.PlannedCheck("a", 500), p.PlannedCheck("b", 2000)),
+    "terminal",
 )
 
 
@@ -32,7 +36,7 @@ class Forge:
             trials=1,
             level="standard",
             model=p.Model("compat", "m", "{}"),
-            engine=p.Engine("evalledger", "0"),
+            engine=p.Engine("evalledger", "0", "native", confined=True, traffic_seen=True),
             concurrency=1,
             verifier=bytes(32),
             rules=p.RULES,
@@ -91,7 +95,7 @@ class Forge:
         return service.issue_receipts(self.home, service.examine(self.home, self.run)).card
 
     def audit(self):
-        return service.audit(self.home, self.run)
+        return own_audit.audit(self.home, self.run)
 
 
 def append(home, run, stream, type_name, body, signer, after=None):
