@@ -158,5 +158,8 @@ def _frozen(home: Home, run: str, attempt: Attempt) -> Frozen:
     assert attempt.captured is not None
     final = attempt.captured.workspace
     with home.reader() as log:
-        before, after = read_workspace(log, run, attempt.initial), read_workspace(log, run, final)
+        before, after = (
+            read_workspace(log.blobs, run, attempt.initial),
+            read_workspace(log.blobs, run, final),
+        )
     return Frozen(attempt.ended.end, before, after, final)

@@ -1,6 +1,6 @@
 """What an auditor, or any other reader, needs from wherever the events are kept."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from functools import partial
 from typing import Protocol, Self
 
@@ -12,7 +12,7 @@ from evalledger.ledger.format.workspace import Workspace, from_manifest
 LOG = ""
 """Stands for a run id where the log's own streams are meant."""
 
-FetchBlobs = Callable[[str, Container[bytes]], Iterable[tuple[bytes, Salted]]]
+FetchBlobs = Callable[[str, Collection[bytes]], Iterable[tuple[bytes, Salted]]]
 
 
 class Evidence(Protocol):
@@ -67,8 +67,35 @@ class Texts:
         return found.data.decode(errors="backslashreplace") if found else None
 
 
-def read_workspace(evidence: Evidence, run: str, tree: Tree) -> Workspace:
+def read_workspace(fetch: FetchBlobs, run: str, tree: Tree) -> Workspace:
     """Raises KeyError if a part of it is missing, and ValueError if it is no workspace."""
-    manifest = dict(evidence.blobs(run, {tree.tree}))[tree.tree].data
-    files = dict(evidence.blobs(run, {commitment for commitment, _ in references(manifest)}))
+    manifest = dict(fetch(run, {tree.tree}))[tree.tree].data
+    files = dict(fetch(run, {commitment for commitment, _ in references(manifest)}))
     return from_manifest(manifest, lambda blob: files[blob.blob].data)
+
+
+class Prefetched:
+    """Each fetch searches all of a run's blobs, so those of many episodes are fetched together."""
+
+    _MOST_BYTES = 128 << 20
+
+    def __init__(self, fetch: FetchBlobs, run: str, blobs: set[bytes], trees: set[bytes]) -> None:
+        self._fetch, self._room = fetch, self._MOST_BYTES
+        self._known: dict[bytes, Salted | None] = {}
+        self._load(run, blobs | trees)
+        manifests = filter(None, map(self._known.get, trees))
+        self._load(run, {file for manifest in manifests for file, _ in references(manifest.data)})
+
+    def _load(self, run: str, wanted: set[bytes]) -> None:
+        self._known |= dict.fromkeys(wanted - self._known.keys())  # None stands for absent.
+        for commitment, blob in self._fetch(run, wanted):
+            self._room -= len(blob.data)
+            if self._room >= 0:
+                self._known[commitment] = blob
+            else:
+                self._known.pop(commitment, None)
+
+    def __call__(self, run: str, wanted: Collection[bytes]) -> Iterable[tuple[bytes, Salted]]:
+        if not all(commitment in self._known for commitment in wanted):
+            return self._fetch(run, wanted)
+        return [(commitment, blob) for commitment in wanted if (blob := self._known[commitment])]

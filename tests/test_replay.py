@@ -2,6 +2,9 @@
 
 import shutil
 
+from evalledger.api.replaying import replaying
+from evalledger.ledger import own_audit
+from evalledger.ledger.evidence import Prefetched
 from evalledger.runner.sandbox.fresh import FreshSandbox
 from tests.support.bundles import codes
 from tests.support.forge import Forge, run_in_process
@@ -95,3 +98,9 @@ def test_without_a_sandbox_or_a_verdict_a_replay_is_inconclusive(ledger, home, g
     assert codes(ledger.json("audit", "latest", "--replay", exits=3)) == {
         ("replayed", "no_verdict")
     }
+
+
+def test_a_replay_is_the_same_when_the_workspaces_do_not_fit_in_memory(home, greeting, monkeypatch):
+    run_in_process(home, greeting, "reference")
+    monkeypatch.setattr(Prefetched, "_MOST_BYTES", 10)
+    assert own_audit.audit(home, "latest", replay=replaying(str(greeting))).levels[-1] == "replayed"

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from evalledger.ledger.audit.report import Finding, Report
 from evalledger.ledger.decision import Decision, OwnTask
-from evalledger.ledger.evidence import Evidence, read_workspace
+from evalledger.ledger.evidence import Evidence, FetchBlobs, Prefetched, read_workspace
 from evalledger.ledger.format.plan import Episode, PlannedTask
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.projections.history import Attempt, History
@@ -42,9 +42,13 @@ def replay(history: History, evidence: Evidence, verifiers: Verifiers, report: R
         report.gaps.append(
             Finding("replayed", "no_verdict", f"run {history.run}", what, history.run)
         )
+    starts = [attempt.started for _, attempt in checked]
+    trees = [tree for _, a in checked for tree in (a.initial, a.captured and a.captured.workspace)]
+    prompts = {text.blob for started in starts for text in (started.system, started.prompt)}
+    fetch = Prefetched(evidence.blobs, history.run, prompts, {tree.tree for tree in trees if tree})
     for episode, attempt in checked:
         try:
-            _Replaying(history, episode, attempt, evidence, verifiers, report).run()
+            _Replaying(history, episode, attempt, fetch, verifiers, report).run()
         except _Unreplayed as problem:
             where = f"episode {episode.number} ({episode.task.id}, seed {episode.seed})"
             finding = Finding("replayed", problem.code, where, problem.what, history.run)
@@ -55,7 +59,7 @@ class _Replaying(NamedTuple):
     history: History
     episode: Episode
     attempt: Attempt
-    evidence: Evidence
+    fetch: FetchBlobs
     verifiers: Verifiers
     report: Report
 
@@ -82,7 +86,7 @@ class _Replaying(NamedTuple):
         ):  # Another agent has its own system prompt.
             prompts.append((started.system.blob, own.system))
         for commitment, due in prompts:
-            given = self.evidence.blobs(self.history.run, {commitment})
+            given = self.fetch(self.history.run, {commitment})
             if any(blob.data != due.encode() for _, blob in given):
                 raise self._disagreement(own, "false_prompt", "the agent was given another prompt")
 
@@ -109,8 +113,8 @@ class _Replaying(NamedTuple):
         if initial is None or captured is None:
             raise _Unreplayed("no_workspace", "its workspace was never recorded", steady=True)
         try:
-            before = read_workspace(self.evidence, self.history.run, initial)
-            return before, read_workspace(self.evidence, self.history.run, captured.workspace)
+            before = read_workspace(self.fetch, self.history.run, initial)
+            return before, read_workspace(self.fetch, self.history.run, captured.workspace)
         except KeyError:
             raise _Unreplayed("withheld", "its workspace was withheld or erased") from None
         except ValueError as error:

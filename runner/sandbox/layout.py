@@ -45,6 +45,7 @@ class Layout:
         """`private` folders stay hidden even if they lie under /usr."""
         self.profile = profile
         self.launcher = _launcher()
+        _allow_many_descriptors()
         self.files = {
             f"/{path.relative_to(_INSIDE)}": path.read_bytes()
             for path in sorted(_INSIDE.rglob("*"))
@@ -72,6 +73,14 @@ def _launcher() -> list[str]:
     # that without the costly fork that `Popen(user=...)` needs.
     setpriv = _program("setpriv", package="util-linux")
     return [setpriv, f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", bwrap]
+
+
+def _allow_many_descriptors() -> None:
+    """A sandbox holds a dozen, and one more for each hidden file. The usual soft limit is 1,024."""
+    import resource  # Windows has none.
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
 
 
 def _program(name: str, package: str) -> str:
