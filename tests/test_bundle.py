@@ -111,12 +111,14 @@ def test_a_receipt_alone_proves_its_signature_and_its_place_and_no_more(
     published, stranger, tmp_path
 ):
     (tmp_path / "taken-out").write_bytes(published.members["receipt-scored.json"])
-    for path in (published.receipt, tmp_path / "taken-out"):
+    laid_out = json.dumps(json.loads(published.receipt.read_text()), indent=2)
+    (tmp_path / "edited").write_bytes(laid_out.replace("\n", "\r\n").encode("utf-8-sig"))
+    for path in (published.receipt, tmp_path / "taken-out", tmp_path / "edited"):
         document = stranger.json("verify", path, "--trust", published.trust)
         assert document["levels"] == ["intact"]
         assert document["statement"]["predicate"]["score"]["machine"] == 1000
         assert "that the score follows from the events" in document["unproven"]
-    stranger("verify", published.receipt, exits=3)
+    assert "machine score of 1 of 1" in stranger("verify", published.receipt, exits=3).stdout
     stranger("verify", published.receipt, "--trust", published.trust, "--replay", exits=3)
 
 
@@ -157,7 +159,7 @@ def test_any_change_to_a_receipt_is_caught(published, data):
     original = published.receipt.read_bytes().rstrip()
     spoiled = edited(data, original)
     published.spoiled.write_bytes(spoiled)
-    assert verdict(published) in ("fails", "refused") or spoiled.rstrip() == original
+    assert verdict(published) in ("fails", "refused") or json.loads(spoiled) == json.loads(original)
 
 
 def test_adding_or_removing_a_member_or_a_line_is_caught(published):
@@ -215,6 +217,7 @@ def with_bomb(path, members, lie=False):
         (lambda path, p: path.write_bytes(b"%PDF-1.7"), "neither a zip nor a receipt"),
         (lambda path, p: path.write_text('{"payload": ""}'), "not a receipt with its proof"),
         (lambda path, p: path.write_text('{"log":' + "[" * 10**6), "not a receipt"),
+        (lambda path, p: path.write_text('{"payload":"",' + p.receipt.read_text()[1:]), "repeated"),
         (lambda path, p: os.mkfifo(path), "not a file"),
         (lambda path, p: None, "does not exist"),
         (lambda path, p: pack(path, {"word/document.xml": b""}), "has no manifest.json"),

@@ -192,7 +192,7 @@ async def test_a_seed_always_gives_the_same_fixture_and_commit_ids():
         assert instance.fixture.oracle == again[seed].fixture.oracle
     # Pinned, so that another machine, Python or git shows up. It changes when the fixture does.
     head = first["s1"].workspace.read(".git/refs/heads/main").decode().strip()
-    assert head == "630c6c6111ab3777665d4d080e9f4fca8c91c003"
+    assert head == "cec91e56f370cc6b734e7c546a9683f25f166c09"
 
 
 @pytest.mark.parametrize("level", LEVELS)

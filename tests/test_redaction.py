@@ -106,3 +106,6 @@ def test_a_retracted_run_keeps_its_score_and_says_so_everywhere(ledger, stranger
     verify = "verify", ledger.export(), "--trust", ledger.trust_file()
     for output in (ledger("show", "latest"), ledger("audit", "--all"), stranger(*verify)):
         assert "the task leaked" in output.stdout
+    assert "retracted" in ledger.error(
+        "export", "latest", "--format", "receipt", "-o", ledger.home / "r"
+    )

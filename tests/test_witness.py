@@ -193,6 +193,8 @@ def test_a_ledger_put_back_from_an_old_copy_refuses_until_its_owner_explains(
     ledger("recover", "--reason", "the disk failed")
     run()
     assert "log restored: the disk failed" in ledger("audit", "--all").stdout
+    ledger("export", "latest", "--format", "receipt", "-o", tmp_path / "receipt")
+    assert "the disk failed" in stranger("verify", tmp_path / "receipt", exits=3).stdout
     assert (
         "the disk failed"
         in stranger("verify", ledger.export(), "--trust", ledger.trust_file()).stdout

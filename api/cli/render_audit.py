@@ -5,7 +5,7 @@ import json
 import click
 
 from evalledger.api.cli.output import dim, one_line, print_table, verdict
-from evalledger.api.cli.render import print_heading, print_result
+from evalledger.api.cli.render import number, print_heading, print_result
 from evalledger.api.documents import Document
 
 _MOST_SHOWN = 10
@@ -38,7 +38,7 @@ def print_audit(audit: Document, unproven: bool = True) -> None:
     reached = (
         [level, verdict("yes", True), dim(meaning)]
         if level in audit["levels"]
-        else [level, verdict("no", good), ""]
+        else [level, verdict("untrusted" if "untrusted" in audit["verdict"] else "no", good), ""]
         for level, meaning in _LEVELS.items()
         if level in audit["asked"]
     )
@@ -67,6 +67,14 @@ def _print_some(lines: list[str]) -> None:
 def _claims(statement: object) -> str:
     """A stranger's statement can have any shape."""
     match statement:
-        case {"predicate": {"model": model, "statuses": statuses, "score": {"machine": int(n)}}}:
-            return f"{model} has a machine score of {n / 1000:g}; {json.dumps(statuses)}"
+        case {"predicate": {"model": model, "statuses": dict(statuses), "score": dict(score)}}:
+            machine, possible = (_points(score.get(n)) for n in ("machine", "machine_possible"))
+            states = (f"{name.removesuffix('_status')} {value}" for name, value in statuses.items())
+            return f"{model} has a machine score of {machine} of {possible}; {', '.join(states)}"
     return f"{json.dumps(statement):.400}"
+
+
+def _points(thousandths: object) -> str:
+    return number(
+        thousandths / 1000 if isinstance(thousandths, int) and abs(thousandths) < 2**53 else None
+    )

@@ -11,7 +11,6 @@ from evalledger.ledger.audit.report import Finding, Level, Report, at
 from evalledger.ledger.crypto.note import open_checkpoint
 from evalledger.ledger.evidence import LOG, Evidence, WholeLog
 from evalledger.ledger.format.entry import UNREADABLE, Event, log_id
-from evalledger.ledger.format.events import LogRestored
 from evalledger.ledger.format.parts import MEANING
 from evalledger.ledger.grants import Grants
 from evalledger.ledger.projections.history import Folding, History
@@ -184,8 +183,7 @@ class Auditor:
     def _learn(self, event: Event) -> None:
         if event.body is None:
             self._not_understood(event, LOG)
-        elif isinstance(event.body, LogRestored):
-            self.report.notices.append(f"event {event.idx}: log restored: {event.body.reason}")
+        self.report.note_restore(event)
         try:
             self.grants.apply(event.body, event.idx)
         except ValueError as error:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from evalledger.ledger.crypto.note import Checkpoint
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.entry import Event, Stored
+from evalledger.ledger.format.events import LogRestored
 
 Level = Literal["intact", "complete", "derived", "replayed", "witnessed"]
 RESTS_ON: dict[Level, tuple[Level, ...]] = {
@@ -68,6 +69,10 @@ class Report:
     """What keeps a level from being reached, though nothing contradicts it."""
     notices: list[str] = field(default_factory=list)
     """What was done in the open: retractions, redactions, withholdings, restores."""
+
+    def note_restore(self, event: Event) -> None:
+        if isinstance(event.body, LogRestored):
+            self.notices.append(f"event {event.idx}: log restored: {event.body.reason}")
 
     def absorb(self, other: "Report") -> None:
         self.events += other.events

@@ -80,6 +80,10 @@ def _receipts(home: Home, log: _Excerpt, examined: service.Examined) -> dict[Rec
 
 def export_receipt(home: Home, name: str, path: Path, kind: ReceiptKind) -> Exported:
     with _excerpt(home, name) as (log, examined, cosigned), _replacing(path) as file:
+        if examined.card.history.retraction:
+            raise BadInput(
+                "The run was retracted, which a receipt alone cannot show.", "Export its bundle."
+            )
         file.write(_receipts(home, log, examined)[kind] + b"\n")
     return Exported(examined.card.history.run, cosigned, [])
 

@@ -107,6 +107,7 @@ def check(
     for stored in key_events:
         if event := chains.read(stored):
             grants.apply(event.body, event.idx)
+            report.note_restore(event)
     chains.check_ends()
     yield from chains.findings
 

@@ -1,5 +1,7 @@
 """Audits a bundle or a receipt offline: no ledger, network, model or sandbox."""
 
+import codecs
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,10 +49,10 @@ def verify_file(
         if not path.is_file():
             raise NotABundle("it is not a file" if path.exists() else "it does not exist")
         with path.open("rb") as file:
-            start = file.read(2)
-            if start == b"PK":
+            start = file.read(64)
+            if start.startswith(b"PK"):
                 return _verify_bundle(Bundle(file), trust, every_signature, replay, remember)
-            if start != b'{"':
+            if not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
                 raise NotABundle("it is neither a zip nor a receipt")
             verification = _verify_receipt(start + file.read(layout.MAX_LINE_BYTES), trust)
     except OSError as error:
@@ -203,10 +205,18 @@ class _VersionedReceipt(msgspec.Struct):
     log: _Versioned
 
 
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(unique := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return unique
+
+
 def _verify_receipt(data: bytes, trust: Trust | None) -> Verification:
     try:
+        # All that is signed is inside its strings, so an editor may lay it out as it likes.
+        data = canonical.encode(json.loads(data, object_pairs_hook=_without_repeats))
         _require_known_format(msgspec.json.decode(data, type=_VersionedReceipt).log.format)
-        file = receipt.read(data.rstrip())
+        file = receipt.read(data)
     except _UNREADABLE as error:
         how = "`ledger export RUN --format receipt` writes one"
         raise NotABundle(f"it is not a receipt with its proof ({error}); {how}") from None
