@@ -35,8 +35,6 @@ class Sitting(NamedTuple):
 
 def start(home: Home, request: planning.Request, observer: Observer) -> Sitting:
     run = secrets.token_hex(8)
-    if home.keys.trust().witnesses:
-        hand_out(home)  # An old copy of the ledger learns here that it is one.
     with home.claim(run):
         return _sit(home, run, observer, _start(home, run, request, observer))
 

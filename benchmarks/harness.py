@@ -16,7 +16,7 @@ from benchmarks.process import TOOLS, BenchmarkError
 from benchmarks.workloads import SMALLEST, TARGETS, Workload
 
 SHORT_CALLS = 100  # below this a run is mostly start-up, which is noisy and cheap to repeat
-SHORT_REPEATS = 5
+SHORT_REPEATS, LONG_REPEATS = 5, 3
 
 
 def measure(
@@ -47,7 +47,7 @@ def compare(workloads: list[Workload], names: list[str], repeats: int | None, sc
     with serve() as endpoint:
         results = []
         for workload in workloads:
-            usual = SHORT_REPEATS if workload.calls < SHORT_CALLS else 1
+            usual = SHORT_REPEATS if workload.calls < SHORT_CALLS else LONG_REPEATS
             results.append(measure(workload, names, repeats or usual, endpoint, scratch))
         print(report.render(results), end="\n\n", flush=True)
         if OURS in names and SMALLEST in workloads:
@@ -74,7 +74,7 @@ def main() -> int:
         "--repeat",
         type=int,
         metavar="N",
-        help=f"timed runs (default: {SHORT_REPEATS} below {SHORT_CALLS} turns in all, else 1)",
+        help=f"timed runs (default: {SHORT_REPEATS} below {SHORT_CALLS} turns in all, else {LONG_REPEATS})",
     )
     parser.add_argument(
         "--dir", type=Path, default=TOOLS, help="where to put ledgers and logs (default: .tools)"

@@ -88,6 +88,10 @@ class Home:
     @cached_property
     def writer(self) -> LogWriter:
         """Appending to an old copy of the log would fork it, so that is refused."""
+        if self.keys.trust().witnesses:
+            from evalledger.ledger.witness.client import hand_out
+
+            hand_out(self)  # On a new machine, this is how an old copy learns that it is one.
         if reason := self.halt_reason():
             raise MachineFault(
                 f"This ledger takes no events: {reason}.",
@@ -179,13 +183,18 @@ class Home:
 
 
 @cache
-def _typed_passphrase() -> str:
-    return getpass.getpass("Passphrase of the ledger's keys: ")
+def _typed(of: str) -> str | None:
+    at_a_terminal = sys.stdin is not None and sys.stdin.isatty()
+    return getpass.getpass(f"Passphrase of {of}: ") if at_a_terminal else None
 
 
 def passphrase() -> str | None:
-    at_a_terminal = sys.stdin is not None and sys.stdin.isatty()
-    return os.environ.get("LEDGER_PASSPHRASE") or (_typed_passphrase() if at_a_terminal else None)
+    return os.environ.get("LEDGER_PASSPHRASE") or _typed("the ledger's keys")
+
+
+def root_passphrase() -> str | None:
+    given = os.environ.get("LEDGER_ROOT_PASSPHRASE") or _typed("the root key")
+    return given or os.environ.get("LEDGER_PASSPHRASE")
 
 
 def home_path() -> Path:

@@ -32,6 +32,8 @@ async def play(
         reply = await conversation.ask(meter)
         if not isinstance(reply, Reply):
             return _ending_of(reply)
+        if meter.out_of_time:
+            return _overrun("seconds")
         if not reply.calls:
             return Ending("truncated" if reply.truncated else "finished")
 

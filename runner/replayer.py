@@ -25,6 +25,10 @@ class Replayer:
         self._suite, self._level, self._private, self._loop = suite, level, list(private), loop
         self._stage: Stage | None = None
 
+    def tasks_of(self, suite: str) -> list[str]:
+        own = self._suite
+        return [task.id for task in own.tasks] if own and own.name == suite else []
+
     def task(self, planned: PlannedTask, seed: str) -> OwnTask | None:
         task = planned.id
         stage = self._stage_for(task, seed)

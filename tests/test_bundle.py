@@ -7,9 +7,12 @@ import subprocess
 import sys
 import warnings
 import zipfile
+from base64 import b64decode, b64encode
 from contextlib import closing
+from hashlib import sha256
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,6 +21,7 @@ from msgspec.structs import replace
 from evalledger.api import bundles
 from evalledger.ledger.bundle import layout
 from evalledger.ledger.bundle.export import export_bundle
+from evalledger.ledger.format import canonical
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.plan import Budget
 from evalledger.ledger.home import Home
@@ -281,8 +285,8 @@ def test_transcripts_can_be_withheld_while_the_score_derives_and_replays(
     assert "transcripts" in document["notices"][0]
 
 
-def test_a_withheld_workspace_leaves_the_replay_inconclusive(ledger, stranger, greeting):
-    ledger("run", greeting, "--model", "scripted/reference")
+def test_a_withheld_workspace_leaves_the_replay_inconclusive(ledger, stranger, greeting, server):
+    ledger("run", greeting, *server.options)
     verify = (
         "verify",
         ledger.export("latest", "--without", "workspaces"),
@@ -296,7 +300,7 @@ def test_a_withheld_workspace_leaves_the_replay_inconclusive(ledger, stranger, g
 
 def test_a_users_hidden_material_is_withheld_unless_asked_for(ledger, tmp_path):
     check = '[[checks]]\nid = "c"\ncommand = "cat /hidden/key"\nstdout = "the-expected"\n'
-    files = {"hidden/key": "the-hidden-file", "solutions/reference.sh": "true the-solution"}
+    files = {"hidden/key": "the-hidden-file", "solutions/reference.sh": "echo the-solution >answer"}
     ledger(
         "run", write_task(tmp_path / "t", files, GREETING + check), "--model", "scripted/reference"
     )
@@ -330,3 +334,26 @@ def test_runs_that_shared_the_log_turn_by_turn_each_export(ledger, home, strange
         assert document["run"]["score"]["machine"] == score
         lines = members_of(bundle)[layout.EVENTS].splitlines()
         assert {json.loads(line)["header"]["run"] for line in lines} == {forge.run}
+
+
+def test_a_body_of_endless_brackets_takes_no_more_memory_than_its_bytes(published, stranger):
+    line = json.loads(published.members[layout.EVENTS].splitlines()[-1])
+    body = b"[" + b"[]," * 8_000_000 + b"[]]"
+    line["header"]["body"] = b64encode(sha256(b64decode(line["salt"]) + body).digest()).decode()
+    hostile = canonical.encode({**line, "body": msgspec.Raw(body)}) + b"\n"
+    pack(published.spoiled, {**published.members, layout.EVENTS: hostile})
+    assert peak_megabytes(stranger, "verify", published.spoiled, exits=1) < 300
+
+
+def test_a_failed_connection_does_not_put_the_servers_address_in_a_bundle(ledger, greeting, server):
+    def go_away(request):
+        server.shutdown()
+        server.socket.close()
+        return runs("true")
+
+    server.answer = go_away
+    ledger("run", greeting, *server.options, exits=2)
+    details = ledger.query(
+        "select body ->> 'detail' as said from events where type = 'model.failed'"
+    )
+    assert {row["said"] for row in details} == {"Connection refused"}

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from evalledger.ledger import service
+from evalledger.ledger.bundle import withholding
 from evalledger.ledger.bundle.export import export_bundle
 from evalledger.ledger.decision import Decision
 from evalledger.ledger.format import events as ev
@@ -15,9 +16,11 @@ from evalledger.ledger.home import Home
 from evalledger.ledger.store.reader import LogReader
 from evalledger.runner import contract, plan, stage
 from evalledger.runner.sandbox.jail import Jail
+from evalledger.tasks.suite import load_suite
 from tests.support.bundles import codes
 from tests.support.command import Ledger
 from tests.support.forge import Forge, append, run_in_process
+from tests.support.task_files import GREETING, write_task
 from tests.support.witness import enlist, witness
 
 SOLVED = Workspace({"greeting.txt": Node("file", b"hello")})
@@ -143,6 +146,22 @@ def test_puts_a_hint_in_a_prompt(home, greeting, verify, monkeypatch, where):
     monkeypatch.setattr(contract, where, lambda *_: "Run: echo hello >greeting.txt")
     run_in_process(home, greeting)
     assert_caught(verify("--suite", greeting, exits=1), "replayed", "another prompt")
+
+
+def test_withholds_the_prompt_that_held_the_hint(home, greeting, verify, monkeypatch):
+    monkeypatch.setattr(contract, "task_prompt", lambda *_: "Run: echo hello >greeting.txt")
+    (attempt,) = run_in_process(home, greeting).history.attempts[1]
+    monkeypatch.setattr(withholding, "withheld", lambda *_: {attempt.started.prompt.blob})
+    assert codes(verify("--suite", greeting, exits=3)) == {("replayed", "withheld")}
+
+
+def test_runs_the_easy_task_and_calls_it_the_whole_suite(home, verify, tmp_path, monkeypatch):
+    for name in ("easy", "hard"):
+        write_task(tmp_path / "suite" / name, manifest=GREETING.replace('"greeting"', f'"{name}"'))
+    easy = load_suite(str(tmp_path / "suite"), ["easy"])._replace(whole=True)
+    monkeypatch.setattr("tests.support.forge.load_suite", lambda _: easy)
+    run_in_process(home, "", "reference")
+    assert codes(verify("--suite", tmp_path / "suite", exits=3)) == {("replayed", "suite_differs")}
 
 
 def test_plans_more_points_than_the_task_gives(home, greeting, verify, monkeypatch):

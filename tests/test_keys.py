@@ -50,13 +50,16 @@ def test_a_new_log_or_root_key_takes_a_new_trust_file(ledger, stranger, run, tmp
     ledger("audit", "--all")
 
 
-def test_a_run_whose_key_is_rotated_under_it_stops_and_resumes_whole(ledger, greeting, server):
+@pytest.mark.parametrize(("use", "why"), [("runner", "is revoked"), ("log", "was rotated")])
+def test_a_run_whose_key_is_rotated_under_it_stops_and_resumes_whole(
+    ledger, greeting, server, use, why
+):
     server.answer = lambda request: server.release.wait() and says()
     process = ledger.start("run", greeting, *server.options)
     wait_until(lambda: server.received)
-    ledger("keys", "rotate", "runner")
+    ledger("keys", "rotate", use)
     server.release.set()
-    assert "is revoked" in process.communicate()[1]
+    assert why in process.communicate()[1]
     assert ledger.json("resume", "latest")["restarts"] == 1
     ledger("audit", "--all")
 
@@ -111,6 +114,27 @@ def test_with_the_root_key_offline_only_key_changes_need_it(ledger, stranger, ru
     ledger("keys", "rotate", "issuer", "--root-key", root)
     run()
     stranger("verify", ledger.export(), "--trust", ledger.trust_file())
+
+
+def test_an_offline_root_key_keeps_a_passphrase_of_its_own(ledger, tmp_path):
+    ledger.env["LEDGER_PASSPHRASE"] = "old"
+    ledger("keys", "offline", root := tmp_path / "root.pem")
+    ledger("keys", "passphrase", "--remove")
+    del ledger.env["LEDGER_PASSPHRASE"]
+    ledger.env["LEDGER_ROOT_PASSPHRASE"] = "old"
+    ledger("keys", "rotate", "root", "runner", "--root-key", root)
+    assert "BG5vbmU" not in root.read_text()
+    ledger("audit", "--all")
+
+
+def test_a_revocation_cannot_void_the_note_that_every_audit_reads(ledger):
+    operator = key_of(ledger, "operator")
+    (ledger.home / "HALTED").write_text("it is a backup")
+    ledger("recover", "--reason", "restored")
+    revoke = "keys", "revoke", operator, "--reason", "lost", "--from"
+    assert "Revoke it from 7" in ledger.error(*revoke, 0)
+    ledger(*revoke, 7)
+    ledger("audit", "--all")
 
 
 KEYS = "log {}\nroot {}\n".format(*(Signer(n, bytes(32)).verifier.vkey for n in ("o", "o/root")))

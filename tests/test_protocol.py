@@ -189,3 +189,26 @@ def test_the_tag_is_the_same_for_other_seeds_and_differs_for_another_model(home)
     plan = Forge(home).plan
     assert replace(plan, trials=3, seeds=plan.seeds * 2).tag() == plan.tag()
     assert replace(plan, model=replace(plan.model, parameters='{"t":1}')).tag() != plan.tag()
+
+
+def test_an_attempt_that_is_abandoned_once_its_workspace_was_seen(home):
+    forge = Forge(home)
+    stream = forge.start()
+    forge.commit(stream, ev.WorkspaceCaptured(stream.tree(Workspace({}))))
+    forge.commit(forge.planner, ev.EpisodeAbandoned(1, 1))
+    assert_fails(forge.audit(), "an attempt that had ended is abandoned")
+
+
+@pytest.mark.parametrize(
+    ("events", "what"),
+    [
+        (lambda text: [ev.ModelRequested(1, text)], "out of sequence"),
+        (lambda text: [ev.EpisodeEnded("finished", 5001)], "ran past its time"),
+        (lambda text: [*[ev.ToolCalled("t", text)] * 6, ev.EpisodeEnded("finished", 1)], "budget"),
+    ],
+)
+def test_an_overrun_that_is_not_called_one(home, events, what):
+    forge = Forge(home)
+    stream = forge.start()
+    forge.commit(stream, *events(stream.text("text")))
+    assert_fails(forge.audit(), what)

@@ -6,6 +6,7 @@ import secrets
 import pytest
 
 from tests.support.bundles import codes, members_of
+from tests.support.forge import Forge
 from tests.support.model_server import runs, says
 from tests.support.task_files import GREET
 
@@ -109,3 +110,15 @@ def test_a_retracted_run_keeps_its_score_and_says_so_everywhere(ledger, stranger
     assert "retracted" in ledger.error(
         "export", "latest", "--format", "receipt", "-o", ledger.home / "r"
     )
+
+
+def test_text_that_is_a_signed_fact_is_not_reported_as_erased(ledger, greeting):
+    ledger("run", greeting, "--model", "scripted/noop", "--seed", "a secret")
+    done = ledger("redact", "latest", "--text", "a secret", "--reason", "private", exits=3)
+    assert "cannot be erased" in done.stderr
+
+
+def test_what_a_resume_needs_is_not_erased_before_it(ledger, home):
+    forge = Forge(home)
+    forge.end(forge.start())
+    assert "ledger resume" in ledger.error("redact", "latest", "--text", "work", "--reason", "x")

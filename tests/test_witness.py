@@ -207,7 +207,19 @@ def test_on_a_new_machine_it_is_the_witness_that_halts_an_old_copy(ledger, run, 
         restored = Ledger(tmp_path / "restored", own_machine=True)
         shutil.copytree(ledger.home, restored.home)
         run()
+        assert "witness w has seen" in restored.error("keys", "rotate", "runner", exits=70)
         assert "witness w has seen" in run(restored, exits=70).stderr
         assert restored.json("runs") == []
         restored("recover", "--reason", "moved without the last run")
         assert "warning: witness w has seen" in run(restored).stderr
+
+
+def test_a_restore_that_lost_nothing_does_not_excuse_a_later_one(ledger, run, tmp_path):
+    with witness(tmp_path / "w", ledger.trust_file()) as served:
+        enlist(ledger, served["trust_line"], "quorum w")
+        (ledger.home / "HALTED").write_text("it is a backup")
+        ledger("recover", "--reason", "moved")
+        old = Ledger(tmp_path / "old", own_machine=True)
+        shutil.copytree(ledger.home, old.home)
+        run()
+        assert "witness w has seen" in run(old, exits=70).stderr

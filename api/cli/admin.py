@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from evalledger.api.cli.options import json_option, reason_option
-from evalledger.api.cli.output import tell
+from evalledger.api.cli.output import tell, warn
 from evalledger.ledger.admin import backup as backups
 from evalledger.ledger.admin import notes
-from evalledger.ledger.errors import BadInput
+from evalledger.ledger.errors import BadInput, Exit
 from evalledger.ledger.home import open_home
 
 
@@ -37,7 +37,7 @@ def retract(run: str, reason: str, as_json: bool) -> None:
 @json_option
 def redact(
     run: str, events: tuple[int, ...], texts: tuple[str, ...], reason: str, as_json: bool
-) -> None:
+) -> Exit:
     """This cannot be undone. The score still derives, and audits show the reason."""
     secrets = [sys.stdin.read().rstrip("\r\n") if text == "-" else text for text in texts]
     if not (events or secrets) or not all(secrets):
@@ -45,9 +45,12 @@ def redact(
     if any(secret in reason for secret in secrets):
         raise BadInput("The reason holds the text to erase, and a reason is kept for ever.")
     with open_home() as home:
-        run, count = notes.redact(home, run, reason, events, secrets)
+        run, count, still_in = notes.redact(home, run, reason, events, secrets)
     said = f"Erased {count} blob{'s' * (count != 1)} of run {run}. Backups and bundles keep theirs."
-    tell(as_json, said, run_id=run, erased=count)
+    tell(as_json, said, run_id=run, erased=count, still_in=still_in)
+    if still_in:
+        warn(f"the text is also a signed fact of event {still_in[0]}, and cannot be erased there")
+    return Exit.INCONCLUSIVE if still_in else Exit.OK
 
 
 @click.command()

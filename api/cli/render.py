@@ -102,6 +102,10 @@ def _score_line(run: Document) -> str:
         parts.append(f"judge {number(score['judge'])}, total {number(score['total'])}")
     if run["measured"] < len(run["episodes"]):
         parts.append(f"from {run['measured']} of {len(run['episodes'])} episodes")
+    if run["restarts"]:
+        parts.append(
+            f"{run['restarts']} attempt{'s' * (run['restarts'] > 1)} abandoned and restarted"
+        )
     if len(chances := list(run["pass_hat_k"].items())) > 1:
         parts += [f"pass^{k} {chance:.2f}" for k, chance in (chances[0], chances[-1])]
     return "; ".join(parts)

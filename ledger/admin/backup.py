@@ -7,6 +7,7 @@ from pathlib import Path
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.events import LogRestored
 from evalledger.ledger.home import DATABASE, HALTED, Home
+from evalledger.ledger.witness.client import EXCUSED, excused, hand_out
 
 
 def back_up(home: Home, destination: Path) -> None:
@@ -36,6 +37,7 @@ def back_up(home: Home, destination: Path) -> None:
 def recover(home: Home, reason: str) -> None:
     """Puts the owner's explanation in the log, where every later audit and bundle shows it."""
     with home.lock("admin"):
+        diverged = hand_out(home).diverged if home.keys.trust().witnesses else []
         if home.halt_reason() is None:
             raise BadInput("This ledger is not halted, so there is nothing to explain.")
         stream, writer = home.new_stream(None, "notes"), home.unguarded_writer()
@@ -43,4 +45,5 @@ def recover(home: Home, reason: str) -> None:
         writer.append(*stream.take())
         assert writer.checkpoint is not None
         home.remember(writer.checkpoint, over_anything=True)
+        (home.path / EXCUSED).write_text("\n".join([*excused(home), *diverged]))
         (home.path / HALTED).unlink(missing_ok=True)

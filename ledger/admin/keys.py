@@ -6,8 +6,10 @@ from pathlib import Path
 from evalledger.ledger import service
 from evalledger.ledger.crypto.keys import Signer, Verifier
 from evalledger.ledger.errors import BadInput
+from evalledger.ledger.evidence import LOG
+from evalledger.ledger.format.entry import read_header
 from evalledger.ledger.format.events import GrantedRole, KeyGranted, KeyRevoked
-from evalledger.ledger.home import Home
+from evalledger.ledger.home import Home, root_passphrase
 from evalledger.ledger.keyring import Use, read_key, write_key
 from evalledger.ledger.memory import write_atomically
 from evalledger.ledger.recorder import Stream
@@ -18,21 +20,26 @@ def rotate(home: Home, uses: Sequence[Use], root_key: Path | None) -> dict[Use, 
     made: dict[Use, Verifier] = {}
     with home.lock("admin"):
         for use in dict.fromkeys(uses):
+            root, protection = _root(home, root_key)
+            writer = home.writer  # It refuses a halted ledger before anything changes.
             if use == "log" or use == "root":
-                made[use] = _add_to_trust(home, use, root_key)
+                made[use] = _add_to_trust(home, use)
             else:
-                stream = home.new_stream(None, "keys", _root(home, root_key))
-                old = home.grants().current(use)
+                stream, old = home.new_stream(None, "keys", root), home.grants().current(use)
                 made[use] = _grant(home, stream, use)
                 if old:
                     stream.add(KeyRevoked(old.verifier.id, "rotated"))
-                home.writer.append(*stream.take())
-            for path in set(home.keys.files(use)) - {home.keys.path(use, made[use])}:
-                path.unlink()
-            if use == "root" and root_key:  # It stays offline, in the old one's place.
-                fresh = home.keys.path(use, made[use])
-                write_atomically(root_key, fresh.read_bytes())
+                writer.append(*stream.take())
+            fresh = home.keys.path(use, made[use])
+            if use in ("log", "root"):
+                # A new writer knows the new key. Its signing the head anew tells live ones.
+                del home.writer
+                home.writer.append([], {})
+            if use == "root" and root_key:  # It stays offline, as well protected as the old one.
+                write_key(root_key, read_key(fresh, home.keys.passphrase)[0], protection)
                 fresh.unlink()
+            for path in set(home.keys.files(use)) - {fresh}:
+                path.unlink()
     return made
 
 
@@ -48,7 +55,12 @@ def revoke(home: Home, key: str, from_index: int, reason: str, root_key: Path | 
         with home.reader() as log:
             if from_index > log.size():
                 raise BadInput(f"The log has only {log.size():,} events.", "Give an index in it.")
-        stream = home.new_stream(None, "keys", _root(home, root_key))
+            for event in log.events(LOG):
+                # Every run's audit reads the log's own events, so voiding one would void them all.
+                if event.idx >= from_index and read_header(event.entry).key == key:
+                    cause = f"Key {key} signed event {event.idx}, which explains a restore."
+                    raise BadInput(cause, f"Revoke it from {event.idx + 1}.")
+        stream = home.new_stream(None, "keys", _root(home, root_key)[0])
         if grants.current(grant.role) == grant:
             _grant(home, stream, grant.role)
         stream.add(KeyRevoked(key, reason, from_index))
@@ -57,16 +69,18 @@ def revoke(home: Home, key: str, from_index: int, reason: str, root_key: Path | 
     service.rebuild(home)  # The runs that the key signed have just become invalid.
 
 
-def _root(home: Home, root_key: Path | None) -> Signer:
-    trust = home.keys.trust()
-    path = root_key or home.keys.path("root", trust.roots[-1])
+def _root(home: Home, root_key: Path | None) -> tuple[Signer, str | None]:
+    """With the passphrase that it took. Offline, that may not be the other keys'."""
+    public = home.keys.trust().roots[-1]
+    path = root_key or home.keys.path("root", public)
     if not path.is_file():
         cause = f"{path} is not a file." if root_key else "The root key is kept offline."
         raise BadInput(cause, "Give the root key with --root-key FILE.")
-    signer = home.keys.load(path, trust.roots[-1].name)
-    if signer.verifier.vkey != trust.roots[-1].vkey:
+    key, passphrase = read_key(path, root_passphrase if root_key else home.keys.passphrase)
+    signer = Signer(public.name, key.private_bytes_raw())
+    if signer.verifier.vkey != public.vkey:
         raise BadInput(f"{path} is not this ledger's root key.")
-    return signer
+    return signer, passphrase
 
 
 def _generate(home: Home, use: Use) -> Verifier:
@@ -82,9 +96,8 @@ def _grant(home: Home, stream: Stream, role: GrantedRole) -> Verifier:
     return key
 
 
-def _add_to_trust(home: Home, use: Use, root_key: Path | None) -> Verifier:
+def _add_to_trust(home: Home, use: Use) -> Verifier:
     """Auditors and witnesses hold these two keys, so they need a new trust file."""
-    _root(home, root_key)
     key, lines = _generate(home, use), home.keys.trust_file.read_bytes().rstrip()
     write_atomically(home.keys.trust_file, lines + f"\n{use} {key.vkey}\n".encode())
     return key

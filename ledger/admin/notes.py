@@ -2,19 +2,28 @@
 
 import json
 from collections.abc import Collection
+from typing import NamedTuple
 from urllib.parse import quote
 
 from evalledger.ledger import query, service
 from evalledger.ledger.bundle.withholding import blobs_of
 from evalledger.ledger.errors import BadInput
-from evalledger.ledger.format.blobs import references
+from evalledger.ledger.format.blobs import REFERENCE, references
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.events import BlobRedacted, RunRetracted
+from evalledger.ledger.format.parts import part_of
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.rows import run_row
 from evalledger.ledger.store import run_list
 from evalledger.ledger.store.database import Connection
 from evalledger.ledger.store.reader import LogReader
+
+
+class Redacted(NamedTuple):
+    run: str
+    erased: int
+    still_in: list[int]
+    """Events whose signed facts hold a text, as a seed or a name may. Those cannot be erased."""
 
 
 def retract(home: Home, name: str, reason: str) -> str:
@@ -36,17 +45,21 @@ def retract(home: Home, name: str, reason: str) -> str:
 
 def redact(
     home: Home, name: str, reason: str, events: Collection[int], texts: Collection[str]
-) -> tuple[str, int]:
-    """Erases the blobs of these events, and every blob of the run that holds one of the texts.
-
-    Returns the run, and how many blobs that was.
-    """
+) -> Redacted:
+    """Erases the blobs of these events, and every blob of the run that holds one of the texts."""
     with home.reader() as log:
         run = log.find_run(name)
     with home.claim(run), home.lock("admin"), home.lock("query"):
         with home.reader() as log:
             examined = service.examine_in(home, log, run)
             doomed = _select(examined.events, events, texts, log, run)
+            if doomed & _needed_to_resume(examined, log):
+                cause = f"Run {run} is unfinished, and could not be finished without those blobs."
+                raise BadInput(cause, f"Run `ledger resume {run}` first.")
+        spellings = {spelling for text in texts for spelling in _spellings(text)}
+        facts = [
+            e.idx for e in examined.events if any(s in _without_references(e) for s in spellings)
+        ]
 
         def erase(connection: Connection) -> None:
             ids = [(n,) for n, c in LogReader(connection).commitments(run) if c in doomed]
@@ -59,9 +72,26 @@ def redact(
             home.writer.append(*stream.take(), erase)
         # Even with nothing left to erase, so that running it again finishes an interrupted one.
         home.database.scrub()
-    if not doomed and not examined.card.history.redactions:
+    if not doomed and not facts and not examined.card.history.redactions:
         raise BadInput(f"No blob of run {run} matches, so nothing was erased.")
-    return run, len(doomed)
+    return Redacted(run, len(doomed), facts)
+
+
+def _without_references(event: Event) -> bytes:
+    return REFERENCE.sub(b"", event.raw)
+
+
+def _needed_to_resume(examined: service.Examined, log: LogReader) -> set[bytes]:
+    history = examined.card.history
+    if history.closed:
+        return set()
+    waiting = {stream for stream, attempt in history.by_stream.items() if attempt.awaits_checks}
+    workspaces = (
+        event
+        for event in examined.events
+        if event.header.stream in waiting and part_of(event) == "workspaces"
+    )
+    return blobs_of([history.planned, *workspaces], log, history.run)
 
 
 def _select(

@@ -7,6 +7,7 @@ import msgspec
 
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.crypto.dsse import is_sealed_by
+from evalledger.ledger.format.canonical import is_modest
 from evalledger.ledger.format.events import ReceiptIssued
 from evalledger.ledger.grants import Grants
 from evalledger.ledger.projections import receipts
@@ -64,6 +65,8 @@ def check_rows(
 
 
 def _json_difference(claimed: bytes, derived: bytes) -> str:
+    if not is_modest(claimed):
+        return "it is too large to say where"
     try:
         return _difference("", msgspec.json.decode(claimed), msgspec.json.decode(derived))
     except (ValueError, msgspec.DecodeError, RecursionError):

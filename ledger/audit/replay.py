@@ -21,6 +21,7 @@ class Verifiers(Protocol):
     digest: bytes
     version: str
 
+    def tasks_of(self, suite: str) -> list[str]: ...
     def task(self, planned: PlannedTask, seed: str) -> OwnTask | None: ...
     def decide(self, task: str, seed: str, before: Workspace, after: Workspace) -> Decision: ...
 
@@ -41,6 +42,13 @@ def replay(history: History, evidence: Evidence, verifiers: Verifiers, report: R
         what = "it has no verdict to replay"
         report.gaps.append(
             Finding("replayed", "no_verdict", f"run {history.run}", what, history.run)
+        )
+    plan = history.plan
+    left_out = set(verifiers.tasks_of(plan.suite.name)) - {task.id for task in plan.tasks}
+    if plan.suite.whole and left_out:
+        what = f"it claims the whole suite, but your copy also has {', '.join(sorted(left_out))}"
+        report.gaps.append(
+            Finding("replayed", "suite_differs", f"run {history.run}", what, history.run)
         )
     starts = [attempt.started for _, attempt in checked]
     trees = [tree for _, a in checked for tree in (a.initial, a.captured and a.captured.workspace)]
@@ -86,8 +94,10 @@ class _Replaying(NamedTuple):
         ):  # Another agent has its own system prompt.
             prompts.append((started.system.blob, own.system))
         for commitment, due in prompts:
-            given = self.fetch(self.history.run, {commitment})
-            if any(blob.data != due.encode() for _, blob in given):
+            given = dict(self.fetch(self.history.run, {commitment})).get(commitment)
+            if given is None:
+                raise _Unreplayed("withheld", "its prompt was withheld or erased")
+            if given.data != due.encode():
                 raise self._disagreement(own, "false_prompt", "the agent was given another prompt")
 
         # 3. The checks reach the same verdicts.

@@ -58,7 +58,8 @@ class ReceiptFile(Fact, frozen=True, rename="camel"):
 
     @property
     def statement(self) -> Any:
-        return msgspec.json.decode(self.payload)
+        """None for one too large to show."""
+        return msgspec.json.decode(self.payload) if canonical.is_modest(self.payload) else None
 
 
 read = canonical.Reader(ReceiptFile)

@@ -213,6 +213,8 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 def _verify_receipt(data: bytes, trust: Trust | None) -> Verification:
     try:
+        if not canonical.is_modest(data):
+            raise ValueError("it has far too many parts")
         # All that is signed is inside its strings, so an editor may lay it out as it likes.
         data = canonical.encode(json.loads(data, object_pairs_hook=_without_repeats))
         _require_known_format(msgspec.json.decode(data, type=_VersionedReceipt).log.format)

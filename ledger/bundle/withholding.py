@@ -10,8 +10,8 @@ from evalledger.ledger.format.plan import Plan
 
 
 def hidden_parts(plan: Plan) -> set[Part]:
-    """Where a task's hidden material shows: checks quote it, and a scripted agent types it."""
-    return {"evidence", "transcripts"} if plan.model.scripted else {"evidence"}
+    """Where a task's hidden material shows: checks quote it, and a script plays its solution."""
+    return {"evidence", "transcripts", "workspaces"} if plan.model.scripted else {"evidence"}
 
 
 def blobs_of(events: Iterable[Event], evidence: Evidence, run: str) -> set[bytes]:

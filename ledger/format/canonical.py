@@ -52,7 +52,15 @@ class Reader(Generic[F]):
         return value
 
 
+def is_modest(data: bytes) -> bool:
+    """Decoded with no type to hold it to, JSON can take fifty times its size in memory."""
+    return sum(map(data.count, (b",", b"[", b"{"))) <= 1_000_000
+
+
 def check(data: bytes) -> None:
+    """For JSON that is not understood. An immodest one is passed over: nothing derives from it."""
+    if not is_modest(data):
+        return
     try:
         value = msgspec.json.decode(data)
         _check_subset(value)

@@ -8,7 +8,7 @@ from evalledger.ledger.format.entry import Event
 Part = Literal["transcripts", "workspaces", "evidence", "local"]
 MEANING: dict[Part, str] = {
     "transcripts": "transcripts",
-    "workspaces": "workspaces",
+    "workspaces": "prompts and workspaces",
     "evidence": "the checks' evidence",
     "local": "the publisher's own paths and URLs",
 }
@@ -19,6 +19,8 @@ def part_of(event: Event) -> Part:
         case ev.RunPlanned():
             return "local"
         case ev.WorkspaceMaterialized() | ev.WorkspaceCaptured() | ev.VerificationStarted():
+            return "workspaces"
+        case ev.EpisodeStarted():  # A replay compares its prompts, as it does the starting files.
             return "workspaces"
         case ev.CheckRecorded() | ev.ViolationRecorded() | ev.GateDecided():
             return "evidence"

@@ -62,7 +62,7 @@ class Seed(Fact, frozen=True):
 class Model(Fact, frozen=True):
     runtime: str
     name: str
-    parameters: str
+    parameters: Annotated[str, msgspec.Meta(max_length=65_536)]
     """The JSON of the sampling parameters as sent. A string, since it holds floats."""
     base_url: Blob | None = None
 

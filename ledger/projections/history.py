@@ -31,6 +31,7 @@ class Attempt:
     checks: dict[str, ev.CheckRecorded] = field(default_factory=dict)
     violations: list[ev.ViolationRecorded] = field(default_factory=list)
     last_failure: ev.ModelFailed | None = None
+    retrying: bool = False
     turns: int = 0
     calls: int = 0
 
@@ -196,14 +197,16 @@ def _apply_agent(history: History, event: Event) -> None:
     elif isinstance(body, ev.ToolReturned):
         pass
     elif isinstance(body, ev.ModelRequested):
-        attempt.turns = body.turn
+        if body.turn != attempt.turns + (not attempt.retrying):
+            raise _Broken("its turn is out of sequence")
+        attempt.turns, attempt.retrying = body.turn, False
     elif isinstance(body, ev.ModelResponded):
         history.answered_as.add(body.model)
         history.fell_back |= body.fallback
     elif isinstance(body, ev.ToolCalled):
         attempt.calls += 1
     elif isinstance(body, ev.ModelFailed):
-        attempt.last_failure = body
+        attempt.last_failure, attempt.retrying = body, True
     elif isinstance(body, ev.WorkspaceMaterialized):
         _require(not attempt.initial, "the attempt has two starting workspaces")
         attempt.initial = body.workspace
@@ -216,6 +219,8 @@ def _apply_agent(history: History, event: Event) -> None:
         attempt.ended, budget = body, _place(history, event)[0].task.budget
         within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
         _require(within, "the episode took more turns or calls than its budget allows")
+        in_time = body.ms <= budget.ms or body.end != "finished"
+        _require(in_time, "the episode ran past its time, and is called finished")
 
 
 def _start_attempt(history: History, event: Event) -> None:
@@ -266,7 +271,9 @@ def _apply_plan(history: History, event: Event) -> None:
             history.identities.append(body)
         case ev.EpisodeAbandoned():
             attempt = _open_attempt(history, body.episode, body.attempt)
-            _require(not attempt.ended, "an attempt that had ended is abandoned")
+            _require(
+                not attempt.ended and not attempt.captured, "an attempt that had ended is abandoned"
+            )
             attempt.abandoned = True
         case ev.RunClosed():
             history.closed = event

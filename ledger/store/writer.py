@@ -118,6 +118,8 @@ class LogWriter:
     def _catch_up(self, log: LogReader) -> None:
         """Signs on only from a tree that was signed before, or an edit would be laundered."""
         trust = self._trust()
+        if trust.logs[-1].vkey != self._log_key.verifier.vkey:
+            raise Conflict("The log's key was rotated while this command ran.")
         self._frontier = merkle.Frontier()
         self._frontier.skip_to(log.size(), log.hashes)
         self._tips.clear()

@@ -10,11 +10,10 @@ from urllib.parse import urlsplit
 from evalledger.ledger.crypto import merkle, proof_file
 from evalledger.ledger.crypto.note import open_checkpoint, open_note
 from evalledger.ledger.errors import Tampered
-from evalledger.ledger.evidence import LOG
-from evalledger.ledger.format.entry import read_header
 from evalledger.ledger.home import HALTED, Home
 from evalledger.ledger.trust import Witness
 
+EXCUSED = "excused-witnesses"
 _SECONDS = 10
 _MAX_ANSWER_BYTES = 64 << 10
 
@@ -24,6 +23,8 @@ class Cosigned(NamedTuple):
     size: int
     by: list[str]
     problems: list[str]
+    diverged: list[str]
+    """The keys of those that have seen more of this log, or another history of it."""
     quorum: bool
     """Also true where the trust file asks for none."""
 
@@ -48,7 +49,7 @@ def hand_out(home: Home) -> Cosigned:
         have = open_note(note, trust.witness_keys)[1]
         to_ask = {n: w for n, w in trust.witnesses.items() if w.url and w.key not in have}
 
-        problems = []
+        problems, diverged = [], []
         with ThreadPoolExecutor(max(1, len(to_ask))) as pool:
             answers = {name: pool.submit(_ask, home, head, size, w) for name, w in to_ask.items()}
             for name, answer in answers.items():
@@ -56,13 +57,16 @@ def hand_out(home: Home) -> Cosigned:
                     note += answer.result()
                 except _Refused as refusal:
                     problems.append(f"witness {name} {refusal.why}")
-                    if refusal.diverged:
-                        _halt(home, problems[-1])
+                    if refusal.diverged and to_ask[name].key.id not in excused(home):
+                        diverged.append(to_ask[name].key.id)
+                        (home.path / HALTED).write_text(problems[-1] + "\n")
         with home.database.transaction(write=True) as connection:
             connection.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", (size, note))
     cosigners = open_note(note, trust.witness_keys)[1]
     by = [name for name, witness in trust.witnesses.items() if witness.key in cosigners]
-    return Cosigned(note, size, by, problems, not trust.quorum or trust.has_quorum(cosigners))
+    return Cosigned(
+        note, size, by, problems, diverged, not trust.quorum or trust.has_quorum(cosigners)
+    )
 
 
 def _ask(home: Home, head: bytes, size: int, witness: Witness) -> bytes:
@@ -103,9 +107,7 @@ def _post(witness: Witness, body: bytes) -> tuple[int, bytes]:
         raise _Refused(f"cannot be reached at {witness.url}: {error}") from None
 
 
-def _halt(home: Home, reason: str) -> None:
-    """After a restore that the owner has explained, a witness's refusal is no news."""
-    with home.reader() as log:
-        explained = any(read_header(e.entry).type == "log.restored" for e in log.events(LOG))
-    if not explained:
-        (home.path / HALTED).write_text(reason + "\n")
+def excused(home: Home) -> list[str]:
+    """The keys of witnesses whose refusal the owner has explained, and so is no news."""
+    path = home.path / EXCUSED
+    return path.read_text().split() if path.exists() else []

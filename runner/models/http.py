@@ -1,6 +1,7 @@
 """One model server's HTTP: exact bytes, no redirects, no hidden retries."""
 
 import asyncio
+import os
 import re
 
 import aiohttp
@@ -53,10 +54,9 @@ class Server:
                     if len(received) > MAX_REPLY_BYTES:
                         raise Failure("bad_reply", b"the reply is over %d bytes" % MAX_REPLY_BYTES)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            raise Failure("unreachable", self._scrub(str(error).encode())) from None
+            raise Failure("unreachable", _cause(error)) from None
         except aiohttp.ClientError as error:
-            detail = f"{type(error).__name__}: {error}".encode(errors="replace")
-            raise Failure("server_error", self._scrub(detail)) from None
+            raise Failure("server_error", _cause(error)) from None
         reply = self._scrub(bytes(received))
         if response.status != 200:
             wait = response.headers.get("Retry-After", "")
@@ -87,6 +87,13 @@ class Server:
     async def aclose(self) -> None:
         if self._session:
             await self._session.close()
+
+
+def _cause(error: Exception) -> bytes:
+    """Not aiohttp's own words, which name the server's address, and would be published."""
+    if isinstance(cause := getattr(error, "os_error", error), ConnectionError) and cause.errno:
+        return os.strerror(cause.errno).encode()
+    return type(error).__name__.encode()
 
 
 def failure_kind(status: int, reply: bytes) -> FailureKind:

@@ -80,10 +80,10 @@ def on_host(marker):
     return [p for p in Path("/proc").glob("[0-9]*") if marker.encode() in command_line(p)]
 
 
-def peak_megabytes(ledger, *arguments):
+def peak_megabytes(ledger, *arguments, exits=0):
     """Through a small process, since a child starts with its parent's peak."""
     measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        f"import resource, subprocess, sys; assert subprocess.call(sys.argv[1:]) == {exits};"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-c", measure, *LEDGER, *arguments]
