@@ -74,7 +74,7 @@ def main() -> int:
         "--repeat",
         type=int,
         metavar="N",
-        help=f"timed runs (default: {SHORT_REPEATS} below {SHORT_CALLS} turns in all, else {LONG_REPEATS})",
+        help=f"timed runs (default: {LONG_REPEATS}; {SHORT_REPEATS} below {SHORT_CALLS} turns)",
     )
     parser.add_argument(
         "--dir", type=Path, default=TOOLS, help="where to put ledgers and logs (default: .tools)"
