@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from evalledger.ledger.format.workspace import Node, Workspace
-from evalledger.runner.sandbox import decoys, jail
+from evalledger.runner.sandbox import decoys, jail, refusal
 from evalledger.runner.sandbox.fresh import FreshSandbox
 from evalledger.runner.sandbox.layout import PROFILE, Layout
 from evalledger.runner.sandbox.terminal import Terminal
@@ -196,6 +196,6 @@ def test_without_bwrap_nothing_runs(ledger, greeting, tmp_path):
 
 
 def test_the_advice_fits_the_refusal():
-    assert "0.8" in jail.advice("bwrap: Unknown option --disable-userns", apparmor=True)
-    assert "apparmor_parser" in jail.advice("bwrap: setting up uid map: Permission denied", True)
-    assert "max_user_namespaces" in jail.advice("bwrap: No permissions", apparmor=False)
+    assert "0.8" in refusal.advice("bwrap: Unknown option --disable-userns", apparmor=True)
+    assert "apparmor_parser" in refusal.advice("bwrap: setting up uid map: Permission denied", True)
+    assert "max_user_namespaces" in refusal.advice("bwrap: No permissions", apparmor=False)

@@ -13,7 +13,8 @@ from evalledger.ledger.evidence import LOG, Evidence, WholeLog
 from evalledger.ledger.format.entry import UNREADABLE, Event, log_id
 from evalledger.ledger.format.parts import MEANING
 from evalledger.ledger.grants import Grants
-from evalledger.ledger.projections.history import Folding, History
+from evalledger.ledger.projections.folding import Folding
+from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import Row
 from evalledger.ledger.trust import Trust
 

@@ -44,7 +44,7 @@ class Chains:
             event = Event(index, header, leaf, read_body(header.type, raw), raw)
         except ValueError as error:
             event = Event(index, header, leaf, None, UNREADABLE)
-            self._flag(event, "body_changed", f"its body cannot be accepted: {error}")
+            self._flag(event, "body_changed", f"its body {str(error).removeprefix('it ')}")
 
         if (header.log, header.run) != self._owner or header.stream != stream or header.seq != seq:
             self._flag(stored, "misfiled", "it was signed for another log, run or position")

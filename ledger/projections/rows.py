@@ -10,7 +10,7 @@ from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.blobs import REFERENCE, Blob
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import POINT
-from evalledger.ledger.projections.history import fold
+from evalledger.ledger.projections.folding import fold
 from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.projections.transcript import ModelCall, ToolCall, steps

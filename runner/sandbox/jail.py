@@ -23,6 +23,7 @@ from evalledger.runner.cancellation import in_thread
 from evalledger.runner.sandbox.channel import Control
 from evalledger.runner.sandbox.layout import NOBODY, WRITABLE, Layout
 from evalledger.runner.sandbox.processes import Processes
+from evalledger.runner.sandbox.refusal import refusal
 from evalledger.verifiers import snapshot
 
 T = TypeVar("T")
@@ -141,7 +142,7 @@ class Jail:
             said = b""
             with suppress(BlockingIOError):
                 said = os.read(self.stderr, 2000)
-            raise _refusal(said.decode(errors="replace").strip()) from None
+            raise refusal(said.decode(errors="replace").strip()) from None
         pid = json.loads(os.pread(info, 4096, 0))["child-pid"]
         self._init = self._hold(os.pidfd_open(pid))
         # A woken shell then runs beside the runner, and not in its place.
@@ -238,27 +239,3 @@ def _as_sandbox_user() -> Iterator[None]:
     finally:
         libc.setfsuid(0)
         libc.setfsgid(os.getegid())
-
-
-def _refusal(said: str) -> MachineFault:
-    restriction = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-    apparmor = restriction.exists() and restriction.read_text().strip() == "1"
-    return MachineFault(
-        f"The sandbox did not start: {said or 'bwrap gave no reason'}.", advice(said, apparmor)
-    )
-
-
-def advice(said: str, apparmor: bool) -> str:
-    if "Unknown option" in said:
-        return "Install bubblewrap 0.8 or later."
-    if apparmor:
-        return (
-            "AppArmor blocks user namespaces on this machine. Allow them for bwrap:\n"
-            "  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' "
-            "| sudo tee /etc/apparmor.d/bwrap\n"
-            "  sudo apparmor_parser -r /etc/apparmor.d/bwrap"
-        )
-    return (
-        "It needs unprivileged user namespaces: `sysctl user.max_user_namespaces` must not be 0, "
-        "and a container must allow them (for Docker, run it with --privileged)."
-    )
