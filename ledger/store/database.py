@@ -24,7 +24,7 @@ class Database:
 
     def _connect(self) -> Connection:
         connection = sqlite3.connect(
-            self.path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.text_factory = lambda text: text.decode(errors="replace")
         connection.execute("PRAGMA journal_mode=WAL")
