@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import socket
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from evalledger.runner.sandbox import decoys, jail, refusal
 from evalledger.runner.sandbox.fresh import FreshSandbox
 from evalledger.runner.sandbox.layout import PROFILE, Layout
 from evalledger.runner.sandbox.terminal import Terminal
+from tests.support.command import on_host
 
 SMALL = replace(PROFILE, memory_mb=200, processes=20, disk_mb=8)
 EMPTY = Workspace({})
@@ -170,18 +172,23 @@ async def test_a_checks_command_that_hangs_or_floods_is_stopped(command):
 
 
 async def test_sandboxes_leave_no_descriptor_or_process_behind_even_when_cancelled():
+    memory = random.SystemRandom().randrange(3000, 10**6)  # It marks these sandboxes' processes.
+    layout = Layout(profile=replace(PROFILE, memory_mb=memory))
+
     async def use(seconds):
         with pytest.raises(TimeoutError):
-            async with asyncio.timeout(seconds), Terminal.open(Layout(), EMPTY, {}) as terminal:
+            async with asyncio.timeout(seconds), Terminal.open(layout, EMPTY, {}) as terminal:
                 await terminal.run("sleep 99", 99)
 
     def held():
         children = [path.read_text() for path in Path("/proc/self/task").glob("*/children")]
-        return len(os.listdir("/proc/self/fd")), "".join(children)
+        return len(os.listdir("/proc/self/fd")), "".join(children), on_host(f"\0{memory << 10}\0")
 
     await use(0.1)
     before = held()
-    await asyncio.gather(*(use(n / 1000) for n in range(60)))
+    for _ in range(10):
+        await asyncio.gather(*(use(n / 1000) for n in range(60)))
+    await asyncio.sleep(0.5)
     assert held() == before
 
 

@@ -196,8 +196,9 @@ class Jail:
         if self._init is not None:
             with suppress(ProcessLookupError):
                 signal.pidfd_send_signal(self._init, signal.SIGKILL)
-        elif self._bwrap:
-            self._bwrap.kill()
+        elif self._bwrap and self._bwrap.returncode is None:
+            # The whole group: this early, bwrap's child would wait for its dead parent for ever.
+            os.killpg(self._bwrap.pid, signal.SIGKILL)
 
     async def stop(self) -> None:
         """The kernel ends every other process before process 1, and bwrap ends after that."""
