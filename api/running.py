@@ -40,8 +40,7 @@ def start(home: Home, request: planning.Request, observer: Observer) -> Sitting:
 
 
 def resume(home: Home, name: str, observer: Observer) -> Sitting:
-    with home.reader() as log:
-        run = log.find_run(name)
+    run = home.find_run(name)
     with home.claim(run):
         examined = service.examine(home, run, to_go_on=True)
         examined.require_intact(to="resumed")

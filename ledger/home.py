@@ -129,6 +129,10 @@ class Home:
         with self.database.transaction(write=False) as connection:
             yield LogReader(connection)
 
+    def find_run(self, name: str) -> str:
+        with self.reader() as log:
+            return log.find_run(name)
+
     def blobs(self, run: str, wanted: Container[bytes]) -> list[tuple[bytes, Salted]]:
         with self.reader() as log:
             return list(log.blobs(run, wanted))

@@ -10,9 +10,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from evalledger.ledger.crypto.keys import Signer, Verifier
+from evalledger.ledger.durable import sync_folder, write_atomically
 from evalledger.ledger.errors import BadInput, MachineFault
 from evalledger.ledger.format.events import Role
-from evalledger.ledger.memory import sync_folder, write_atomically
 from evalledger.ledger.trust import Trust, read_trust
 
 Use = Literal["log", Role]

@@ -1,7 +1,6 @@
 """What this user has seen of each log. It lives outside LEDGER_HOME, so a restore leaves it be."""
 
 import os
-import tempfile
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
@@ -10,30 +9,8 @@ import msgspec
 import platformdirs
 
 from evalledger.ledger.audit.continuity import Seen
+from evalledger.ledger.durable import write_atomically
 from evalledger.ledger.errors import MachineFault
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Readable by its owner alone, durable, and never found half written."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
-        try:
-            draft.write(data)
-            draft.flush()
-            os.fsync(draft.fileno())
-        except OSError:
-            os.unlink(draft.name)
-            raise
-    os.replace(draft.name, path)
-    sync_folder(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        opened = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(opened)
-        finally:
-            os.close(opened)
 
 
 class Memory:

@@ -159,7 +159,7 @@ def _literals(texts: Sequence[str]) -> str:
 
 
 def _insert(cache: duckdb.DuckDBPyConnection, table: str, rows: Sequence[Row]) -> None:
-    """Through a file of JSON lines: binding rows one by one is a hundred times slower."""
+    """Through a file of JSON lines: DuckDB is slow to bind rows one by one."""
     if not rows:
         return
     columns = COLUMNS[table]

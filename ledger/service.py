@@ -55,8 +55,7 @@ def examine_in(home: Home, log: LogReader, run: str, to_go_on: bool = False) -> 
     if history is None or not (history.derivable or report.contradictions):
         raise Inconclusive(f"Run {run} cannot be read: {report.gaps[0]}.")
     card = scorecard(history, report.damage)
-    issued = [event.body for event in history.receipts if isinstance(event.body, ReceiptIssued)]
-    return Examined(card, events, report, Texts(home.blobs, run, events), issued)
+    return Examined(card, events, report, Texts(home.blobs, run, events), history.issued)
 
 
 def issue_receipts(home: Home, examined: Examined) -> Examined:

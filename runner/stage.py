@@ -87,9 +87,9 @@ async def _instance(task: Task, seed: str, level: Level, sandbox: FreshSandbox) 
             f"{task.folder / 'task.py'}: on seed {seed!r} the fixture's set-up script {how}: "
             f"{excerpt(done.stderr[-400:], 400)}."
         )
-    # The same seed gives the same fixture, whenever the script ran.
     with blamed_on(task.folder, f"its set-up script fails on seed {seed!r}"):
         snapshot.require_capturable(built)
+    # The same seed gives the same fixture, whenever the script ran.
     while_running = range(started, int(time.time()) + 2)
     nodes = {
         p: n._replace(mtime=EPOCH) if n.mtime in while_running else n for p, n in built.items()

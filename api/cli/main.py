@@ -14,7 +14,7 @@ from evalledger import __version__
 from evalledger.api.cli.output import complain
 from evalledger.ledger.errors import Exit, LedgerError
 
-# Only the command that is asked for is imported: together they take a second.
+# Only the command that is asked for is imported: together they are slow to load.
 COMMANDS = {
     "demo": ("demo", "Run scripted agents, audit them, and watch an edit being caught."),
     "doctor": ("doctor", "Check the sandbox, the tools and a model's endpoint."),

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from evalledger.ledger import service
 from evalledger.ledger.crypto.keys import Signer, Verifier
+from evalledger.ledger.durable import write_atomically
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.evidence import LOG
 from evalledger.ledger.format.entry import read_header
 from evalledger.ledger.format.events import GrantedRole, KeyGranted, KeyRevoked
 from evalledger.ledger.home import Home, root_passphrase
 from evalledger.ledger.keyring import Use, read_key, write_key
-from evalledger.ledger.memory import write_atomically
 from evalledger.ledger.recorder import Stream
 
 
@@ -24,6 +24,9 @@ def rotate(home: Home, uses: Sequence[Use], root_key: Path | None) -> dict[Use, 
             writer = home.writer  # It refuses a halted ledger before anything changes.
             if use == "log" or use == "root":
                 made[use] = _add_to_trust(home, use)
+                # A new writer knows the new key. Its signing the head anew tells live ones.
+                del home.writer
+                home.writer.append([], {})
             else:
                 stream, old = home.new_stream(None, "keys", root), home.grants().current(use)
                 made[use] = _grant(home, stream, use)
@@ -31,10 +34,6 @@ def rotate(home: Home, uses: Sequence[Use], root_key: Path | None) -> dict[Use, 
                     stream.add(KeyRevoked(old.verifier.id, "rotated"))
                 writer.append(*stream.take())
             fresh = home.keys.path(use, made[use])
-            if use in ("log", "root"):
-                # A new writer knows the new key. Its signing the head anew tells live ones.
-                del home.writer
-                home.writer.append([], {})
             if use == "root" and root_key:  # It stays offline, as well protected as the old one.
                 write_key(root_key, read_key(fresh, home.keys.passphrase)[0], protection)
                 fresh.unlink()

@@ -27,8 +27,7 @@ class Redacted(NamedTuple):
 
 
 def retract(home: Home, name: str, reason: str) -> str:
-    with home.reader() as log:
-        run = log.find_run(name)
+    run = home.find_run(name)
 
     def relist(connection: Connection) -> None:
         card = service.examine_in(home, LogReader(connection), run).card
@@ -47,19 +46,16 @@ def redact(
     home: Home, name: str, reason: str, events: Collection[int], texts: Collection[str]
 ) -> Redacted:
     """Erases the blobs of these events, and every blob of the run that holds one of the texts."""
-    with home.reader() as log:
-        run = log.find_run(name)
+    run = home.find_run(name)
+    spellings = {spelling for text in texts for spelling in _spellings(text)}
     with home.claim(run), home.lock("admin"), home.lock("query"):
         with home.reader() as log:
             examined = service.examine_in(home, log, run)
-            doomed = _select(examined.events, events, texts, log, run)
+            doomed = _select(examined.events, events, spellings, log, run)
             if doomed & _needed_to_resume(examined, log):
                 cause = f"Run {run} is unfinished, and could not be finished without those blobs."
                 raise BadInput(cause, f"Run `ledger resume {run}` first.")
-        spellings = {spelling for text in texts for spelling in _spellings(text)}
-        facts = [
-            e.idx for e in examined.events if any(s in _without_references(e) for s in spellings)
-        ]
+        facts = [event.idx for event in examined.events if _signs_any(event, spellings)]
 
         def erase(connection: Connection) -> None:
             ids = [(n,) for n, c in LogReader(connection).commitments(run) if c in doomed]
@@ -77,8 +73,9 @@ def redact(
     return Redacted(run, len(doomed), facts)
 
 
-def _without_references(event: Event) -> bytes:
-    return REFERENCE.sub(b"", event.raw)
+def _signs_any(event: Event, spellings: set[bytes]) -> bool:
+    facts = REFERENCE.sub(b"", event.raw)
+    return any(spelling in facts for spelling in spellings)
 
 
 def _needed_to_resume(examined: service.Examined, log: LogReader) -> set[bytes]:
@@ -95,13 +92,12 @@ def _needed_to_resume(examined: service.Examined, log: LogReader) -> set[bytes]:
 
 
 def _select(
-    events: list[Event], indexes: Collection[int], texts: Collection[str], log: LogReader, run: str
+    events: list[Event], indexes: Collection[int], spellings: set[bytes], log: LogReader, run: str
 ) -> set[bytes]:
     chosen = [event for event in events if event.idx in indexes]
     if strays := set(indexes) - {event.idx for event in chosen}:
         raise BadInput(f"Event {min(strays)} is not one of run {run}.")
     doomed = {commitment for event in chosen for commitment, _ in references(event.raw)}
-    spellings = {spelling for text in texts for spelling in _spellings(text)}
     stored = set()
     for commitment, (_, data) in log.blobs(run):
         stored.add(commitment)

@@ -8,7 +8,6 @@ import msgspec
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.crypto.dsse import is_sealed_by
 from evalledger.ledger.format.canonical import is_modest
-from evalledger.ledger.format.events import ReceiptIssued
 from evalledger.ledger.grants import Grants
 from evalledger.ledger.projections import receipts
 from evalledger.ledger.projections.history import History
@@ -18,7 +17,7 @@ from evalledger.ledger.projections.rows import Row
 def check_receipts(
     history: History, grants: Grants, covers_close: Callable[[str], bool]
 ) -> Iterator[Finding]:
-    issued = [(e, e.body) for e in history.receipts if isinstance(e.body, ReceiptIssued)]
+    issued = list(zip(history.receipts, history.issued, strict=True))
     last, scored = issued[-1]
     if tuple(receipt.kind for _, receipt in issued) != receipts.KINDS:
         what = f"the run's receipts are not exactly: {', '.join(receipts.KINDS)}"
@@ -48,7 +47,8 @@ def check_rows(
     table: str, stored: Sequence[Row], derived: Sequence[Row], run: str
 ) -> Iterator[Finding]:
     """Names the first row that differs. A row's first column says which row it is."""
-    extra, missing = Counter(stored) - Counter(derived), Counter(derived) - Counter(stored)
+    found, due = Counter(stored), Counter(derived)
+    extra, missing = found - due, due - found
     if not extra and not missing:
         return
     row = next(iter(extra or missing))

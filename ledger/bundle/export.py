@@ -49,8 +49,7 @@ class _Excerpt(LogAsOf):
 
 @contextmanager
 def _excerpt(home: Home, name: str) -> Iterator[tuple[_Excerpt, service.Examined, Cosigned]]:
-    with home.reader() as log:
-        run = log.find_run(name)
+    run = home.find_run(name)
     # No key changes and no blob is erased between the checkpoint and the signing of the manifest.
     with home.lock("admin"):
         cosigned = hand_out(home)

@@ -19,7 +19,6 @@ from evalledger.ledger.crypto.dsse import Envelope, is_sealed_by
 from evalledger.ledger.crypto.note import open_checkpoint, open_note
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format import canonical
-from evalledger.ledger.format.events import ReceiptIssued
 from evalledger.ledger.memory import Memory
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
@@ -176,7 +175,7 @@ def _check_receipt_files(
     bundle: Bundle, history: History, trust: Trust, report: Report
 ) -> list[Finding]:
     """They are there to be taken out, so each must be the logged receipt, and stand on its own."""
-    logged = {e.body.kind: e.body for e in history.receipts if isinstance(e.body, ReceiptIssued)}
+    logged = {issued.kind: issued for issued in history.issued}
     findings = []
     for kind, name in layout.RECEIPTS.items():
         try:

@@ -63,3 +63,7 @@ class History:
     @property
     def derivable(self) -> bool:
         return self.plan.rules == RULES and not self.not_understood
+
+    @property
+    def issued(self) -> list[ev.ReceiptIssued]:
+        return [event.body for event in self.receipts if isinstance(event.body, ev.ReceiptIssued)]

@@ -25,7 +25,14 @@ def statements(history: History, checkpoint: str) -> dict[ReceiptKind, bytes]:
     if history.closed is None:
         raise ValueError("only a closed run has receipts")
     card = scorecard(replace(history, retraction=None))  # As it stood at the close.
-    predicates = _candidate(card), _machine(card), _judge(card), _scored(card, checkpoint)
+    answers = [_answer(outcome) for outcome in card.outcomes]
+    answer_set = _digest(answers)
+    predicates = (
+        _candidate(history, answers, answer_set),
+        _machine(card, answer_set),
+        _judge(card),
+        _scored(card, checkpoint),
+    )
     subject = {"name": history.run, "digest": {"sha256": history.closed.leaf.hex()}}
     derived: dict[ReceiptKind, bytes] = {}
     previous = None
@@ -78,12 +85,9 @@ def _answer(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _answer_set(card: Scorecard) -> str:
-    return _digest([_answer(outcome) for outcome in card.outcomes])
-
-
-def _candidate(card: Scorecard) -> dict[str, object]:
-    history = card.history
+def _candidate(
+    history: History, answers: list[dict[str, object]], answer_set: str
+) -> dict[str, object]:
     plan = history.plan
     return {
         "plan": history.planned.leaf.hex(),
@@ -93,15 +97,15 @@ def _candidate(card: Scorecard) -> dict[str, object]:
         "answered_as": sorted(name for name in history.answered_as if name is not None),
         "engine": plan.engine,
         "sandbox": plan.sandbox,
-        "answers": [_answer(outcome) for outcome in card.outcomes],
-        "answer_set": _answer_set(card),
+        "answers": answers,
+        "answer_set": answer_set,
         "trace_heads": _digest(list(history.heads.values())),
     }
 
 
-def _machine(card: Scorecard) -> dict[str, object]:
+def _machine(card: Scorecard, answer_set: str) -> dict[str, object]:
     return {
-        "answer_set": _answer_set(card),
+        "answer_set": answer_set,
         "verifier": card.history.plan.verifier.hex(),
         "episodes": [
             {

@@ -14,8 +14,8 @@ from filelock import FileLock
 from evalledger.ledger.crypto import merkle, proof_file
 from evalledger.ledger.crypto.keys import Signer, Verifier, WitnessKey, cosignature
 from evalledger.ledger.crypto.note import open_checkpoint, open_note, signature_line
+from evalledger.ledger.durable import write_atomically
 from evalledger.ledger.keyring import Passphrase, read_key, write_key
-from evalledger.ledger.memory import write_atomically
 
 _REQUEST = re.compile(rf"old (0|[1-9][0-9]{{0,18}})\n{proof_file.HASH_LINES}\n(.+)", re.S)
 
