@@ -5,8 +5,9 @@ import pytest
 from evalledger.ledger.crypto import dsse, merkle
 from evalledger.ledger.crypto.keys import Signer, Verifier
 from evalledger.ledger.crypto.note import Checkpoint, open_checkpoint, sign_note
+from tests.support.trees import hash_reader, leaves
 
-LEAVES = [merkle.leaf_hash(b"%d" % n) for n in range(40)]
+LEAVES = leaves(40)
 LOG, OTHER = Signer("example/log", bytes(32)), Signer("example/other", bytes(31) + b"\1")
 
 
@@ -18,11 +19,7 @@ def root_by_the_rfc(leaves):
 
 
 ROOTS = [None, *(root_by_the_rfc(LEAVES[:size]) for size in range(1, len(LEAVES) + 1))]
-STORED = list(map(merkle.Frontier().append, LEAVES))
-
-
-def read(subtrees):
-    return [STORED[last][level * 32 : level * 32 + 32] for last, level in subtrees]
+read = hash_reader(len(LEAVES))
 
 
 def corruptions(proof):
@@ -95,11 +92,7 @@ def test_a_dsse_signature_covers_the_type_and_counts_bytes():
 
 @pytest.mark.parametrize("size", [255, 256, 257, 768, 1000])
 def test_the_prover_of_many_gives_the_same_proofs(size):
-    stored = list(map(merkle.Frontier().append, (merkle.leaf_hash(b"%d" % n) for n in range(size))))
-
-    def read(subtrees):
-        return [stored[last][level * 32 : level * 32 + 32] for last, level in subtrees]
-
+    read = hash_reader(size)
     prover = merkle.Prover(size, read, tiles_kept=2)
     for index in range(size):
         assert prover.inclusion(index) == merkle.prove_inclusion(index, size, read)

@@ -1,10 +1,7 @@
 """Task K2, played through the real command."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import tomllib
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +12,7 @@ import pytest
 
 from evalledger.runner.stage import prepare
 from evalledger.tasks.suite import load_suite
+from tests.support.command import Ledger
 
 SUITE = load_suite("terminal", ["K2"])
 (K2,) = SUITE.tasks
@@ -43,16 +41,13 @@ def seeds_for_every_bug(level):
 
 
 def play(tmp_path, solution, level, seeds, suite="terminal"):
-    command = [sys.executable, "-m", "evalledger.api.cli", "run", str(suite), "--task", "K2"]
-    command += ["--model", f"scripted/{solution}", "--level", level, "--concurrency", "2", "--json"]
-    done = subprocess.run(
-        [*command, *(f"--seed={seed}" for seed in seeds)],
-        env={**os.environ, "LEDGER_HOME": str(tmp_path / level)},
-        capture_output=True,
-        text=True,
+    options = "--model", f"scripted/{solution}", "--level", level, "--concurrency", 2, "--json"
+    process = Ledger(tmp_path / level).start(
+        "run", suite, "--task", "K2", *options, *(f"--seed={seed}" for seed in seeds)
     )
-    assert done.stdout, done.stderr
-    episodes = json.loads(done.stdout)["episodes"]
+    stdout, stderr = process.communicate()
+    assert stdout, stderr
+    episodes = json.loads(stdout)["episodes"]
     assert [episode["seed"] for episode in episodes] == list(seeds)
     assert all(check["passed"] is not None for e in episodes for check in e["checks"]), episodes
     return episodes

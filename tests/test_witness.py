@@ -16,14 +16,11 @@ from evalledger.ledger.crypto.note import Checkpoint
 from tests.support.bundles import codes
 from tests.support.command import Ledger, wait_until
 from tests.support.model_server import runs, says
+from tests.support.trees import hash_reader
 from tests.support.witness import enlist, witness
 
 LOG = Signer("example/log", bytes(32))
-STORED = list(map(merkle.Frontier().append, (merkle.leaf_hash(b"%d" % n) for n in range(40))))
-
-
-def read(subtrees):
-    return [STORED[last][level * 32 : level * 32 + 32] for last, level in subtrees]
+read = hash_reader(40)
 
 
 def request(old, size, root=None, signer=LOG, origin="example/log"):
