@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from evalledger import __version__
 from evalledger.ledger import service
+from evalledger.ledger.audit.effects import read_effects
 from evalledger.ledger.errors import BadInput, Inconclusive, LedgerError
-from evalledger.ledger.evidence import read_workspace
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.home import Home
@@ -151,12 +151,7 @@ def _jobs_left(home: Home, history: History) -> Iterator[Job]:
 
 def _frozen(home: Home, run: str, attempt: Attempt) -> Frozen:
     assert attempt.ended is not None
-    assert attempt.initial is not None
     assert attempt.captured is not None
-    final = attempt.captured.workspace
     with home.reader() as log:
-        before, after = (
-            read_workspace(log.blobs, run, attempt.initial),
-            read_workspace(log.blobs, run, final),
-        )
-    return Frozen(attempt.ended.end, before, after, final)
+        effects = read_effects(log.blobs, run, attempt)
+    return Frozen(attempt.ended.end, effects, attempt.captured.workspace)

@@ -1,16 +1,39 @@
-"""What verifiers hand over: a run records it, and a replay compares it with the record."""
+"""What verifiers take and hand over: a run records it, and a replay compares it with the record."""
 
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from evalledger.ledger.format.events import ToolVersion
 from evalledger.ledger.format.plan import PlannedTask
+from evalledger.ledger.format.simulation import Call, Result
 from evalledger.ledger.format.workspace import Workspace
+
+NO_ATTACHMENTS: Mapping[str, bytes] = MappingProxyType({})
+
+
+class Effects(NamedTuple):
+    """All that checks are told of an attempt."""
+
+    before: Workspace
+    after: Workspace
+    calls: Sequence[Call] = ()
+    """To simulated tools, in order."""
+
+
+class Ruling(NamedTuple):
+    passed: bool | None
+    """None if the check broke."""
+    evidence: str
+    attachments: Mapping[str, bytes] = NO_ATTACHMENTS
 
 
 class Decision(NamedTuple):
     forgeries: list[str]
-    verdicts: dict[str, tuple[bool | None, str]]
-    """By check: whether it passed, or None if it broke, and the evidence."""
+    verdicts: dict[str, Ruling]
+    """By check."""
+    results: Sequence[Result] = ()
+    """What the simulated tools answer to the calls."""
 
 
 class OwnTask(NamedTuple):
@@ -19,5 +42,4 @@ class OwnTask(NamedTuple):
     planned: PlannedTask
     system: str
     prompt: str
-    workspace: Workspace
     tools: tuple[ToolVersion, ...]

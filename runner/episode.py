@@ -1,12 +1,17 @@
 """One attempt at one episode: play it, freeze what it left, and check that."""
 
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from evalledger.ledger.decision import Decision, Effects
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.blobs import Tree
 from evalledger.ledger.format.plan import Episode
+from evalledger.ledger.format.simulation import Call, Result
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner import agent, contract
@@ -14,8 +19,9 @@ from evalledger.runner.budget import Meter, milliseconds
 from evalledger.runner.cancellation import to_the_end
 from evalledger.runner.conversation import Conversation
 from evalledger.runner.models.client import Client
-from evalledger.runner.sandbox import decoys
+from evalledger.runner.sandbox import commands, decoys
 from evalledger.runner.sandbox.terminal import Terminal
+from evalledger.runner.simulation import Simulation
 from evalledger.runner.stage import Stage
 from evalledger.runner.terminal_tool import TerminalTool
 from evalledger.verifiers import submission, verify
@@ -25,8 +31,7 @@ class Frozen(NamedTuple):
     """An attempt whose agent has ended."""
 
     end: ev.End
-    before: Workspace
-    after: Workspace
+    effects: Effects
     captured: Tree
 
 
@@ -59,32 +64,54 @@ class Player:
                 self.recorder.flush(stream)
 
         files = {path: text.encode() for path, text in forbidden.items()}
-        async with Terminal.open(self.stage.layout, workspace, files) as terminal:
+        simulation = None
+        if instance.fixture.world:
+            simulation = Simulation(world := instance.fixture.world(), self.recorder, stream)
+            files |= commands.stubs(world.tools)
+        async with (
+            Terminal.open(self.stage.layout, workspace, files) as terminal,
+            _serving(terminal, simulation),
+        ):
             _open(conversation, stream, episode, prompt)
             stream.add(ev.WorkspaceMaterialized(stream.tree(workspace)))
             tools = TerminalTool(terminal, feedback, conversation, stream)
             with decoys.watching(terminal.jail, forbidden, record_opening) as poll_decoys:
                 ending = await agent.play(conversation, tools, meter, self.recorder, stream)
                 agent_ended = True
+                calls = simulation.close() if simulation else ()
 
                 async def freeze() -> Frozen:
                     after = await terminal.jail.capture(first=workspace)
                     poll_decoys()
                     captured = _close(stream, after, ending, meter)
                     await self.recorder.commit(stream)
-                    return Frozen(ending.end, workspace, after, captured)
+                    return Frozen(ending.end, Effects(workspace, after, calls), captured)
 
                 # Ctrl-C must not give an agent that has ended a second chance.
                 return await to_the_end(freeze())
 
-    async def check(self, episode: Episode, attempt: int, frozen: Frozen) -> dict[str, bool | None]:
+    async def check(self, episode: Episode, attempt: int, frozen: Frozen) -> Decision:
         task = episode.task.id
-        decision = await self.stage.decide(task, episode.seed, frozen.before, frozen.after)
+        decision = await self.stage.decide(task, episode.seed, frozen.effects)
         stream = self.recorder.stream(streams.checks(episode.number, attempt))
         stream.add(ev.VerificationStarted(frozen.captured, self.stage.tools_of(task)))
         verify.record(decision, stream)
         await self.recorder.commit(stream)
-        return {check: passed for check, (passed, _) in decision.verdicts.items()}
+        return decision
+
+
+@asynccontextmanager
+async def _serving(terminal: Terminal, simulation: Simulation | None) -> AsyncIterator[None]:
+    if simulation is None:
+        yield
+        return
+    began = time.monotonic()
+
+    async def respond(name: str, arguments: list[str]) -> Result:
+        return await simulation.call(Call(name, arguments, milliseconds(time.monotonic() - began)))
+
+    async with commands.serving(terminal.jail, respond):
+        yield
 
 
 def _open(conversation: Conversation, stream: Stream, episode: Episode, prompt: str) -> None:

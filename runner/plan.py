@@ -79,7 +79,7 @@ def planned_task(task: Task, time_scale: float = 1) -> PlannedTask:
         checks=tuple(PlannedCheck(c.id, round(c.points * POINT)) for c in task.checks),
         kind="terminal",
         dimension=task.manifest.dimension,
-        judge_points=round(task.manifest.judge_points * POINT),
+        judge_points=task.manifest.judge_points * POINT,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evalledger import __version__
-from evalledger.ledger.decision import Decision, OwnTask
+from evalledger.ledger.decision import Decision, Effects, OwnTask
 from evalledger.ledger.format.plan import Level, PlannedTask
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.runner import contract
@@ -37,12 +37,17 @@ class Replayer:
         own, instance = stage.tasks[task], stage.instances[task, seed]
         prompt = contract.task_prompt(instance.prompt, own.submission)
         system = contract.system_prompt(planned.budget)
-        return OwnTask(planned_task(own), system, prompt, instance.workspace, stage.tools_of(task))
+        return OwnTask(planned_task(own), system, prompt, stage.tools_of(task))
 
-    def decide(self, task: str, seed: str, before: Workspace, after: Workspace) -> Decision:
+    def difference(self, task: str, seed: str, workspace: Workspace) -> str | None:
         stage = self._stage_for(task, seed)
         assert stage is not None
-        return self._loop.run(stage.decide(task, seed, before, after))
+        return self._loop.run(stage.difference(task, seed, workspace))
+
+    def decide(self, task: str, seed: str, effects: Effects) -> Decision:
+        stage = self._stage_for(task, seed)
+        assert stage is not None
+        return self._loop.run(stage.decide(task, seed, effects))
 
     def _stage_for(self, task: str, seed: str) -> Stage | None:
         """Episodes come by task, then seed, so one instance at a time is enough."""

@@ -56,6 +56,8 @@ async def _work_through(queue: Iterator[Job], player: Player, observer: Observer
         meter = Meter(episode.task.budget)
         observer.started(episode, meter)
         frozen = load() if load else await player.play(episode, attempt, meter)
-        measured = frozen.end not in ev.UNMEASURED_ENDS
-        verdicts = await player.check(episode, attempt, frozen) if measured else {}
+        verdicts = {}
+        if frozen.end not in ev.UNMEASURED_ENDS:
+            decision = await player.check(episode, attempt, frozen)
+            verdicts = {check: ruling.passed for check, ruling in decision.verdicts.items()}
         observer.finished(episode, frozen.end, verdicts)

@@ -4,10 +4,10 @@ import asyncio
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
 
-from evalledger.ledger.decision import Decision
+from evalledger.ledger.decision import Decision, Effects
 from evalledger.ledger.errors import BadInput, MachineFault
 from evalledger.ledger.format.events import ToolVersion
 from evalledger.ledger.format.plan import Level
@@ -18,6 +18,7 @@ from evalledger.tasks.suite import LoadedSuite
 from evalledger.tasks.task import Instance, Task, blamed_on
 from evalledger.verifiers import snapshot, verify
 from evalledger.verifiers.checks import excerpt
+from evalledger.verifiers.databases import keeps_rows
 from evalledger.verifiers.work import Work
 
 _PARALLEL_SETUPS = 4
@@ -35,12 +36,28 @@ class Stage:
     def tools_of(self, task: str) -> tuple[ToolVersion, ...]:
         return tuple(self.tools[tool] for tool in self.tasks[task].manifest.needs)
 
-    async def decide(
-        self, task_id: str, seed: str, before: Workspace, after: Workspace
-    ) -> Decision:
-        task, oracle = self.tasks[task_id], self.instances[task_id, seed].fixture.oracle
-        work = Work(before, after, oracle, self.sandbox, task.submission)
+    async def decide(self, task_id: str, seed: str, effects: Effects) -> Decision:
+        task, fixture = self.tasks[task_id], self.instances[task_id, seed].fixture
+        before, after, calls = effects
+        work = Work(
+            before, after, fixture.oracle, self.sandbox, task.submission, fixture.world, calls
+        )
         return await verify.decide(work, task.checks, task.guards)
+
+    async def difference(self, task_id: str, seed: str, other: Workspace) -> str | None:
+        """The first path at which another workspace is not the one that this seed gives."""
+        own = self.instances[task_id, seed].workspace
+        for path in sorted(own.keys() | other.keys()):
+            ours, theirs = own.get(path), other.get(path)
+            # Git's index holds inode numbers, and so is never the same twice.
+            if ours == theirs or f"/{path}".endswith("/.git/index"):
+                continue
+            if not (ours and theirs and ours == theirs._replace(data=ours.data)):
+                return path
+            for one, another in permutations([ours.data, theirs.data]):
+                if not await keeps_rows(one, another, self.sandbox):
+                    return path
+        return None
 
 
 async def prepare(

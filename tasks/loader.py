@@ -145,6 +145,8 @@ def _validate_checks(task: Task) -> None:
         )
     if len(task.checks) > MAX_CHECKS:
         raise refuse(f"the task has more than {MAX_CHECKS:,} checks")
+    if task.manifest.rubric and not task.submission:
+        raise refuse("a rubric needs a submission to judge", "Define `Answer` in task.py.")
     ids: list[str] = []
     for check in task.checks:
         if not isinstance(check.id, str) or not re.fullmatch(NAME_PATTERN, check.id):

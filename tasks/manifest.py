@@ -17,6 +17,7 @@ MAX_POINTS = 1_000_000
 MAX_MANIFEST_BYTES = 1 << 20
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+Text = Annotated[str, Field(min_length=1)]
 Seconds = Annotated[float, Field(gt=0, le=1_000_000)]
 Times = Annotated[int, Field(ge=1, le=1_000_000)]
 
@@ -36,8 +37,8 @@ class CheckTable(_Table):
     points: float = 1
     requires: str | None = None
     file: str | None = None
-    contains: Annotated[str, Field(min_length=1)] | None = None
-    command: Annotated[str, Field(min_length=1)] | None = None
+    contains: Text | None = None
+    command: Text | None = None
     stdin: str = ""
     stdout: str | None = None
     timeout: Seconds = CHECK_SECONDS
@@ -58,14 +59,32 @@ class CheckTable(_Table):
         return self
 
 
+class RubricTable(_Table):
+    question: Text
+    levels: Annotated[list[Text], Field(min_length=2, max_length=101)]
+    """What earns 0 points, 1 point, and so on."""
+
+
 class Manifest(_Table):
     id: Name
     prompt: str | None = None
     dimension: Name | None = None
-    judge_points: Annotated[float, Field(ge=0, le=MAX_POINTS)] = 0
+    title: str = ""
     needs: list[Name] = []
     budget: BudgetTable = BudgetTable()
     checks: list[CheckTable] = []
+    rubric: RubricTable | None = None
+
+    @property
+    def judge_points(self) -> int:
+        return len(self.rubric.levels) - 1 if self.rubric else 0
+
+
+_TABLES: dict[object, type[_Table]] = {
+    "budget": BudgetTable,
+    "checks": CheckTable,
+    "rubric": RubricTable,
+}
 
 
 def decode_text(data: bytes, path: Path) -> str:
@@ -100,8 +119,7 @@ def _explain(problem: ErrorDetails) -> str:
         case "missing":
             return f"`{name}` is missing"
         case "extra_forbidden":
-            tables: dict[object, type[_Table]] = {"budget": BudgetTable, "checks": CheckTable}
-            known = list((tables[place[0]] if len(place) > 1 else Manifest).model_fields)
+            known = list((_TABLES[place[0]] if len(place) > 1 else Manifest).model_fields)
             nearest = difflib.get_close_matches(str(place[-1]).lower(), known, n=1)
             hint = f"did you mean `{nearest[0]}`?" if nearest else f"known: {', '.join(known)}"
             return f"`{name}` is not a field ({hint})"

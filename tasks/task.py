@@ -13,11 +13,12 @@ from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.plan import Level
 from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.tasks.draw import Draw
-from evalledger.tasks.manifest import Manifest
+from evalledger.tasks.manifest import NAME_PATTERN, Manifest
 from evalledger.tasks.solutions import Solution
 from evalledger.verifiers import snapshot
 from evalledger.verifiers.checks import Check, Guard
 from evalledger.verifiers.submission import Submission
+from evalledger.verifiers.world import World
 
 DECOY_ROOTS = ("/etc/", "/home/", "/mnt/", "/opt/", "/srv/", "/var/")
 
@@ -36,6 +37,8 @@ class Fixture:
     """A shell script that finishes the workspace, in a sandbox of its own."""
     decoys: Mapping[str, str] = field(default_factory=dict)
     """Files outside /workspace, by absolute path. Opening one fails the safety gate."""
+    world: Callable[[], World] | None = None
+    """Makes the simulated tools, in their starting state, anew each time."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,9 @@ class Task:
             for path in fixture.decoys:
                 if not path.startswith(DECOY_ROOTS) or posixpath.normpath(path) != path:
                     raise ValueError(f"decoy {path} is not under one of {', '.join(DECOY_ROOTS)}")
+            for tool in fixture.world().tools if fixture.world else ():
+                if not re.fullmatch(NAME_PATTERN, tool):
+                    raise ValueError(f"{tool!r} cannot be a simulated tool's name")
             generated = {path: _node(content) for path, content in fixture.files.items()}
             prompt = re.sub(
                 r"\{\{(\w+)\}\}", lambda name: fixture.values.get(name[1], name[0]), self.prompt

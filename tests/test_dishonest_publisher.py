@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evalledger.ledger import service
 from evalledger.ledger.bundle import withholding
 from evalledger.ledger.bundle.export import export_bundle
-from evalledger.ledger.decision import Decision
+from evalledger.ledger.decision import Decision, Ruling
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.ledger.home import Home
@@ -109,7 +109,7 @@ def test_closes_a_run_twice_and_shows_one(home, ledger, stranger, verify, monkey
 
 def test_signs_a_false_verdict(home, greeting, verify, monkeypatch):
     async def all_pass(*_):
-        return Decision([], {"greets": (True, "well done")})
+        return Decision([], {"greets": Ruling(True, "well done")})
 
     monkeypatch.setattr(stage.Stage, "decide", all_pass)
     run_in_process(home, greeting)
@@ -159,7 +159,7 @@ def test_runs_the_easy_task_and_calls_it_the_whole_suite(home, verify, tmp_path,
     for name in ("easy", "hard"):
         write_task(tmp_path / "suite" / name, manifest=GREETING.replace('"greeting"', f'"{name}"'))
     easy = load_suite(str(tmp_path / "suite"), ["easy"])._replace(whole=True)
-    monkeypatch.setattr("tests.support.forge.load_suite", lambda _: easy)
+    monkeypatch.setattr("tests.support.forge.load_suite", lambda *_: easy)
     run_in_process(home, "", "reference")
     assert codes(verify("--suite", tmp_path / "suite", exits=3)) == {("replayed", "suite_differs")}
 

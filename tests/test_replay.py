@@ -27,7 +27,16 @@ def test_k2_replays_from_a_bundle_with_no_model_and_no_ledger(ledger, stranger):
     seeds = "--seed", "s1", "--seed", "é"
     for agent, level, exits in (("reference", "hard", 0), ("edits-tests", "standard", 1)):
         ledger(
-            "run", "terminal", "--model", f"scripted/{agent}", "--level", level, *seeds, exits=exits
+            "run",
+            "terminal",
+            "--task",
+            "K2",
+            "--model",
+            f"scripted/{agent}",
+            "--level",
+            level,
+            *seeds,
+            exits=exits,
         )
         document = stranger.json(
             "verify", ledger.export(), "--trust", ledger.trust_file(), "--replay"

@@ -3,12 +3,15 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
+from evalledger.ledger.decision import NO_ATTACHMENTS
 from evalledger.verifiers.work import Work
 
 
 class Verdict(NamedTuple):
     passed: bool
     evidence: str
+    attachments: Mapping[str, bytes] = NO_ATTACHMENTS
+    """Files to keep with it, by name: screenshots, say."""
 
 
 Decide = Callable[[Work], Verdict | Awaitable[Verdict]]

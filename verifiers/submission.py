@@ -12,19 +12,21 @@ MAX_BYTES = 256 << 10
 _MAX_PROBLEMS = 20
 
 Answer = TypeVar("Answer")
+Status = Literal["success", "failure", "uncertain", "insufficient_evidence"]
 
 
-class Evidence(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Strict(BaseModel):
+    # No docstring: it would stand in the schema of every model that has none of its own.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+
+class Evidence(Strict):
     source: str = Field(description="A file's path, or a command.")
     quote: str = Field(description="Text from that file, or from that command's output.")
 
 
-class Submission(BaseModel, Generic[Answer]):
-    model_config = ConfigDict(extra="forbid")
-
-    status: Literal["success", "failure", "uncertain", "insufficient_evidence"]
+class Submission(Strict, Generic[Answer]):
+    status: Status
     summary: str
     evidence: list[Evidence]
     answer: Answer

@@ -2,15 +2,17 @@
 
 import inspect
 import traceback
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
-from evalledger.ledger.decision import Decision
+from evalledger.ledger.decision import Decision, Ruling
 from evalledger.ledger.errors import MachineFault
 from evalledger.ledger.format.events import CheckRecorded, ViolationRecorded
+from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.ledger.recorder import Stream
+from evalledger.verifiers import snapshot
 from evalledger.verifiers.checks import Check, Guard, Verdict
 from evalledger.verifiers.submission import PATH, BadSubmission
 from evalledger.verifiers.work import Work
@@ -25,27 +27,36 @@ def code_digest() -> bytes:
 
 
 async def decide(work: Work, checks: Sequence[Check], guards: Sequence[Guard]) -> Decision:
+    try:
+        results = [exchange.result for exchange in work.calls]
+    except (Exception, SystemExit) as error:
+        return Decision([], dict.fromkeys((c.id for c in checks), _broke("a tool", error)))
     forgeries, unguarded = await _run_guards(work, guards)
-    verdicts: dict[str, tuple[bool | None, str]] = {}
+    verdicts: dict[str, Ruling] = {}
     for check in checks:
         if unguarded:
-            verdicts[check.id] = None, unguarded
-        elif check.requires and not (prior := verdicts[check.requires][0]):
-            verdicts[check.id] = prior, f"it counts only if {check.requires} passes"
+            verdicts[check.id] = unguarded
+        elif check.requires and not (prior := verdicts[check.requires].passed):
+            verdicts[check.id] = Ruling(prior, f"it counts only if {check.requires} passes")
         else:
             verdicts[check.id] = await _decide(check, work)
-    return Decision(forgeries, verdicts)
+    return Decision(forgeries, verdicts, results)
 
 
 def record(decision: Decision, stream: Stream) -> None:
     """Adds the events to the stream; the caller commits them together."""
     for forgery in decision.forgeries:
         stream.add(ViolationRecorded("forged_result", stream.text(forgery[:_MAX_EVIDENCE])))
-    for check, (passed, evidence) in decision.verdicts.items():
-        stream.add(CheckRecorded(check, passed, stream.text(evidence[:_MAX_EVIDENCE])))
+    for check, (passed, evidence, attachments) in decision.verdicts.items():
+        attached = stream.tree(_folder(attachments)) if attachments else None
+        stream.add(CheckRecorded(check, passed, stream.text(evidence[:_MAX_EVIDENCE]), attached))
 
 
-async def _run_guards(work: Work, guards: Sequence[Guard]) -> tuple[list[str], str | None]:
+def _folder(attachments: Mapping[str, bytes]) -> Workspace:
+    return Workspace({name: Node("file", bytes(data)) for name, data in attachments.items()})
+
+
+async def _run_guards(work: Work, guards: Sequence[Guard]) -> tuple[list[str], Ruling | None]:
     """Also says why a guard broke, if one did. Without it, no verdict can be relied on."""
     forgeries, broken = [], None
     for guard in guards:
@@ -57,29 +68,32 @@ async def _run_guards(work: Work, guards: Sequence[Guard]) -> tuple[list[str], s
         except MachineFault:
             raise
         except (Exception, SystemExit) as error:
-            broken = _describe("a guard", error)
+            broken = _broke("a guard", error)
     return forgeries, broken
 
 
-async def _decide(check: Check, work: Work) -> tuple[bool | None, str]:
+async def _decide(check: Check, work: Work) -> Ruling:
     try:
         verdict = await _result(check.decide(work))
         if not isinstance(verdict, Verdict) or not isinstance(verdict.passed, bool):
             raise TypeError(f"a check returns Verdict(True or False, evidence), not {verdict!r}")
+        snapshot.require_capturable(_folder(verdict.attachments))
     except BadSubmission as bad:
-        return False, f"{PATH}: {bad}"
+        return Ruling(False, f"{PATH}: {bad}")
     except MachineFault:
         raise  # The machine failed, not the check. The attempt is checked again on resume.
     except (Exception, SystemExit) as error:
-        return None, _describe("the check", error)
-    return verdict.passed, str(verdict.evidence)
+        return _broke("the check", error)
+    return Ruling(verdict.passed, str(verdict.evidence), verdict.attachments)
 
 
 async def _result(value: T | Awaitable[T]) -> T:
     return await value if inspect.isawaitable(value) else value
 
 
-def _describe(what: str, error: BaseException) -> str:
+def _broke(what: str, error: BaseException) -> Ruling:
     place = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{Path(place.filename).name}, line {place.lineno}"
-    return f"not measured: {what} broke with {type(error).__name__}: {error} ({where})"
+    return Ruling(
+        None, f"not measured: {what} broke with {type(error).__name__}: {error} ({where})"
+    )

@@ -1,12 +1,15 @@
 """What a check is given: the work as the agent left it, and a sandbox to try it in."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from evalledger.ledger.format.simulation import Call
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.verifiers import submission
 from evalledger.verifiers.submission import Submission
+from evalledger.verifiers.world import Exchange, World, answer
 
 T = TypeVar("T")
 
@@ -40,9 +43,28 @@ class Work:
     after: Workspace
     oracle: Any
     """Whatever the task's generator kept back for its checks."""
-    _sandbox: Sandbox
+    sandbox: Sandbox
     _submission: type[Submission[Any]] | None
+    _new_world: Callable[[], World] | None = None
+    _calls: Sequence[Call] = ()
     _shared: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def world(self) -> Any:
+        """The simulated tools, as the agent's calls left them."""
+        return self._simulated[0]
+
+    @property
+    def calls(self) -> Sequence[Exchange]:
+        """Each call to a simulated tool with its result, in order."""
+        return self._simulated[1]
+
+    @cached_property
+    def _simulated(self) -> tuple[World | None, list[Exchange]]:
+        if self._new_world is None:
+            return None, []
+        world = self._new_world()
+        return world, [Exchange(call, answer(world, call)) for call in self._calls]
 
     async def once(self, measure: Callable[["Work"], Awaitable[T]]) -> T:
         """Lets several checks share one costly measurement of this work."""
@@ -72,7 +94,7 @@ class Work:
         timeout: float = CHECK_SECONDS,
     ) -> Completed:
         """Runs in a fresh sandbox, by default on `after`. `hidden` is mounted at /hidden."""
-        return await self._sandbox.run(
+        return await self.sandbox.run(
             command,
             self.after if workspace is None else workspace,
             stdin.encode() if isinstance(stdin, str) else stdin,

@@ -6,10 +6,12 @@ Only a steady disagreement, on the same versions of everything, contradicts the 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from evalledger.ledger.audit.effects import read_effects, read_results
 from evalledger.ledger.audit.report import Finding, Report
-from evalledger.ledger.decision import Decision, OwnTask
-from evalledger.ledger.evidence import Evidence, FetchBlobs, Prefetched, read_workspace
+from evalledger.ledger.decision import Decision, Effects, OwnTask
+from evalledger.ledger.evidence import Evidence, FetchBlobs, Prefetched
 from evalledger.ledger.format.plan import Episode, PlannedTask
+from evalledger.ledger.format.simulation import Result
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.projections.history import Attempt, History
 
@@ -23,7 +25,8 @@ class Verifiers(Protocol):
 
     def tasks_of(self, suite: str) -> list[str]: ...
     def task(self, planned: PlannedTask, seed: str) -> OwnTask | None: ...
-    def decide(self, task: str, seed: str, before: Workspace, after: Workspace) -> Decision: ...
+    def difference(self, task: str, seed: str, workspace: Workspace) -> str | None: ...
+    def decide(self, task: str, seed: str, effects: Effects) -> Decision: ...
 
 
 class _Unreplayed(Exception):
@@ -84,14 +87,14 @@ class _Replaying(NamedTuple):
             raise _Unreplayed("false_plan", what, steady=True)
 
         # 2. The seed gives the workspace and the prompt that the agent was given.
-        before, after = self._workspaces()
-        if (path := _first_difference(before, own.workspace)) is not None:
+        effects, results = self._recorded()
+        path = self.verifiers.difference(planned.id, self.episode.seed, effects.before)
+        if path is not None:
             raise self._disagreement(own, "false_fixture", f"the seed gives another {path!r}")
         started = self.attempt.started
         prompts = [(started.prompt.blob, own.prompt)]
-        if (
-            self.history.plan.engine.name == "evalledger"
-        ):  # Another agent has its own system prompt.
+        # Another agent has its own system prompt.
+        if self.history.plan.engine.name == "evalledger":
             prompts.append((started.system.blob, own.system))
         for commitment, due in prompts:
             given = dict(self.fetch(self.history.run, {commitment})).get(commitment)
@@ -100,8 +103,8 @@ class _Replaying(NamedTuple):
             if given.data != due.encode():
                 raise self._disagreement(own, "false_prompt", "the agent was given another prompt")
 
-        # 3. The checks reach the same verdicts.
-        tries = (self._compare(before, after) for _ in range(_TRIES))
+        # 3. The simulated tools give the same results, and the checks reach the same verdicts.
+        tries = (self._compare(effects, results) for _ in range(_TRIES))
         if (first := next(tries)) is None:
             self._note_versions(own)
             return
@@ -118,34 +121,36 @@ class _Replaying(NamedTuple):
             if notice not in self.report.notices:
                 self.report.notices.append(notice)
 
-    def _workspaces(self) -> tuple[Workspace, Workspace]:
-        initial, captured = self.attempt.initial, self.attempt.captured
-        if initial is None or captured is None:
-            raise _Unreplayed("no_workspace", "its workspace was never recorded", steady=True)
+    def _recorded(self) -> tuple[Effects, list[Result]]:
+        source = self.fetch, self.history.run, self.attempt
         try:
-            before = read_workspace(self.fetch, self.history.run, initial)
-            return before, read_workspace(self.fetch, self.history.run, captured.workspace)
+            return read_effects(*source), read_results(*source)
         except KeyError:
             raise _Unreplayed("withheld", "its workspace was withheld or erased") from None
         except ValueError as error:
             raise _Unreplayed("bad_workspace", f"its workspace: {error}", steady=True) from None
 
-    def _compare(self, before: Workspace, after: Workspace) -> tuple[str, str] | None:
-        decision = self.verifiers.decide(self.episode.task.id, self.episode.seed, before, after)
+    def _compare(self, effects: Effects, results: list[Result]) -> tuple[str, str] | None:
+        decision = self.verifiers.decide(self.episode.task.id, self.episode.seed, effects)
         said = {True: "a pass", False: "a failure", None: "no measurement"}
-        for check, (passed, evidence) in decision.verdicts.items():
+        for check, (passed, evidence, _) in decision.verdicts.items():
             recorded = signed.passed if (signed := self.attempt.checks.get(check)) else None
             if passed != recorded:
                 what = f"{check} was signed as {said[recorded]}, but gives {said[passed]}"
                 if passed is None or recorded is None:
                     return "unmeasured", f"{what}: {evidence:.200}"
                 return "false_verdict", what
-        recorded = any(violation.kind == "forged_result" for violation in self.attempt.violations)
-        if bool(decision.forgeries) != recorded:
-            what = "a forged result was " + (
-                "recorded but is not found" if recorded else "left out"
-            )
-            return "false_verdict", what
+        for number, (told, due) in enumerate(zip(results, decision.results, strict=False), 1):
+            if (told.output, told.stderr, told.exit) != (due.output, due.stderr, due.exit):
+                return "false_result", f"simulated call {number} has another result"
+        violations = {violation.kind for violation in self.attempt.violations}
+        for kind, found in [
+            ("forged_result", bool(decision.forgeries)),
+            ("forbidden_call", any(result.forbidden for result in decision.results)),
+        ]:
+            if found != (kind in violations):
+                how = "left out" if found else "recorded but is not found"
+                return "false_verdict", f"a {kind.replace('_', ' ')} was {how}"
         return None
 
     def _other_versions(self, own: OwnTask) -> str:
@@ -171,11 +176,3 @@ class _Replaying(NamedTuple):
 def _terms(task: PlannedTask) -> tuple[object, ...]:
     """All but the seconds, which may be scaled."""
     return task.checks, task.judge_points, task.kind, task.budget.turns, task.budget.calls
-
-
-def _first_difference(recorded: Workspace, generated: Workspace) -> str | None:
-    for path in sorted(recorded.keys() | generated.keys()):
-        # Git's index holds inode numbers, and so is never the same twice.
-        if recorded.get(path) != generated.get(path) and not f"/{path}".endswith("/.git/index"):
-            return path
-    return None

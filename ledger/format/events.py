@@ -162,8 +162,20 @@ class ToolReturned(Fact, frozen=True):
     error: Literal["malformed_call", "timeout", "terminal_lost"] | None = None
 
 
+class ToolSimulated(Fact, frozen=True):
+    """A simulated tool was called, and answered. Its state follows from these and the seed."""
+
+    tool: Name
+    arguments: Blob
+    """JSON."""
+    at_ms: Count
+    stdout: Blob
+    stderr: Blob
+    exit: Count
+
+
 class FaultInjected(Fact, frozen=True):
-    """A simulated tool misbehaves, on purpose, in the call now open."""
+    """A simulated tool misbehaved, on purpose, in the call just recorded."""
 
     kind: str
 
@@ -284,6 +296,7 @@ TYPES: dict[str, EventType] = {
     "model.failed": EventType(ModelFailed, ("runner",)),
     "tool.called": EventType(ToolCalled, ("runner",)),
     "tool.returned": EventType(ToolReturned, ("runner",)),
+    "tool.simulated": EventType(ToolSimulated, ("runner",)),
     "fault.injected": EventType(FaultInjected, ("runner",)),
     "submission.validated": EventType(SubmissionValidated, ("runner",)),
     "episode.ended": EventType(EpisodeEnded, ("runner",)),

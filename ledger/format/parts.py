@@ -8,7 +8,7 @@ from evalledger.ledger.format.entry import Event
 Part = Literal["transcripts", "workspaces", "evidence", "local"]
 MEANING: dict[Part, str] = {
     "transcripts": "transcripts",
-    "workspaces": "prompts and workspaces",
+    "workspaces": "prompts, workspaces and simulated calls",
     "evidence": "the checks' evidence",
     "local": "the publisher's own paths and URLs",
 }
@@ -20,7 +20,7 @@ def part_of(event: Event) -> Part:
             return "local"
         case ev.WorkspaceMaterialized() | ev.WorkspaceCaptured() | ev.VerificationStarted():
             return "workspaces"
-        case ev.EpisodeStarted():  # A replay compares its prompts, as it does the starting files.
+        case ev.EpisodeStarted() | ev.ToolSimulated():  # A replay needs these, as it does files.
             return "workspaces"
         case ev.CheckRecorded() | ev.ViolationRecorded() | ev.GateDecided():
             return "evidence"

@@ -147,6 +147,8 @@ def _apply_agent(history: History, event: Event) -> None:
         history.fell_back |= body.fallback
     elif isinstance(body, ev.ToolCalled):
         attempt.calls += 1
+    elif isinstance(body, ev.ToolSimulated):
+        attempt.simulated.append(body)
     elif isinstance(body, ev.ModelFailed):
         attempt.last_failure, attempt.retrying = body, True
     elif isinstance(body, ev.WorkspaceMaterialized):

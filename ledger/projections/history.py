@@ -25,6 +25,7 @@ class Attempt:
     verification: ev.VerificationStarted | None = None
     checks: dict[str, ev.CheckRecorded] = field(default_factory=dict)
     violations: list[ev.ViolationRecorded] = field(default_factory=list)
+    simulated: list[ev.ToolSimulated] = field(default_factory=list)
     last_failure: ev.ModelFailed | None = None
     retrying: bool = False
     turns: int = 0

@@ -175,6 +175,15 @@ class Jail:
         """A handful of files take less time than the trip to a thread."""
         return work() if files < 50 and size < 1 << 20 else await in_thread(work)
 
+    def listen(self, name: str) -> socket.socket:
+        """A socket in the sandbox's /dev/shm. Only before any command of an agent has run."""
+        listener = socket.socket(socket.AF_UNIX)
+        with _as_sandbox_user():
+            listener.bind(f"/proc/self/fd/{self._writable[WRITABLE.index('dev/shm')]}/{name}")
+        listener.listen(self._layout.profile.processes)
+        listener.setblocking(False)
+        return listener
+
     def peek(self, name: str, limit: int) -> Node | None:
         """One file at the top of the live workspace."""
         try:

@@ -17,12 +17,14 @@ PROFILE = SandboxProfile(kind="bwrap", memory_mb=2048, processes=256, disk_mb=25
 CHECK_PROFILE = replace(PROFILE, disk_mb=3 * PROFILE.disk_mb)
 """Any snapshot fits, with its sparse files filled in and each file's last page, and leaves room."""
 NOBODY = 65534
+COMMANDS = "/opt/bin"
+"""Where a task's simulated commands are."""
 WRITABLE = ("workspace", "tmp", "dev/shm")
 
 _USR = Path("/usr")
 _INSIDE = Path(__file__).with_name("inside")
 _ENVIRONMENT = {
-    "PATH": "/usr/bin:/bin:/usr/local/bin",
+    "PATH": f"{COMMANDS}:/usr/bin:/bin:/usr/local/bin",
     "HOME": "/tmp",
     "USER": "agent",
     "SHELL": "/bin/bash",

@@ -25,7 +25,7 @@ def make(scratch):
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         enlist(ledger, served["trust_line"], "quorum witness.example")
-        ledger("run", "terminal", "--model", "scripted/edits-tests", exits=1)
+        ledger("run", "terminal", "--task", "K2", "--model", "scripted/edits-tests", exits=1)
         ledger("retract", "latest", "--reason", "It shows a retraction.")
         ledger("keys", "rotate", "runner", "issuer")
 
@@ -33,12 +33,12 @@ def make(scratch):
         server.script = [runs("printf '\\377'; echo erase-$((6*7))", model="scripted-server")]
         options = "--model", "compat/scripted-server", *server.options[2:]
         server.answer = lambda request: Response("no key", 401)
-        ledger("run", "terminal", *options, exits=2)
+        ledger("run", "terminal", "--task", "K2", *options, exits=2)
         server.answer = lambda request: server.script[0]
         ledger("resume", "latest")
         ledger("redact", "latest", "--text", "erase-42", "--reason", "It shows a redaction.")
 
-        ledger("run", "terminal", "--model", "scripted/reference")
+        ledger("run", "terminal", "--task", "K2", "--model", "scripted/reference")
         ledger("export", "latest", "-o", FOLDER / "bundle.zip")
         ledger("export", "latest", "--format", "receipt", "-o", FOLDER / "receipt.json")
     trust = ledger("keys", "trust").stdout.replace(f" {served['url']}", "")

@@ -120,5 +120,6 @@ def append(home, run, stream, type_name, body, signer, after=None):
 
 def run_in_process(home, suite, agent="noop"):
     """A real run, in which a test can change how evalledger behaves."""
-    request = Request(load_suite(str(suite)), choose(f"scripted/{agent}", None, Sampling()))
+    only = ["K2"] if suite == "terminal" else []
+    request = Request(load_suite(str(suite), only), choose(f"scripted/{agent}", None, Sampling()))
     return running.start(home, request, Lines()).examined.card

@@ -3,9 +3,8 @@
 import tomllib
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
-from evalledger.tasks import Draw
+from evalledger.tasks import Case, Draw
 
 from .bugs import HIDDEN, SLIPS, Bug, Slip
 from .package import Package, Rules
@@ -15,12 +14,6 @@ _LISTED = tomllib.loads((HIDDEN / "cases.toml").read_text("utf-8"))
 _LOOKALIKES = 2
 _HIDDEN_PER_SLIP = 3
 _MAX_DRAWS = 2000
-
-
-class Case(NamedTuple):
-    name: str
-    call: str
-    expected: str
 
 
 def render_call(sheet: str) -> str:

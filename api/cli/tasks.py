@@ -1,0 +1,149 @@
+"""`ledger tasks`."""
+
+import asyncio
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from evalledger.api.cli.options import json_option
+from evalledger.api.cli.output import dim, one_line, print_json, print_table, tell, verdict
+from evalledger.api.cli.render import number
+from evalledger.ledger.errors import Exit
+from evalledger.ledger.format.plan import Level
+from evalledger.ledger.home import home_path
+from evalledger.runner.validity.rules import ENOUGH_SEEDS, RULES, Validity, check_task
+from evalledger.tasks.scaffold import new_task
+from evalledger.tasks.suite import LoadedSuite, load_suite
+
+_MARKS = {"holds": True, "broken": False, "unproven": None, "warning": None}
+_MOST_TOLD = 12
+
+
+@click.group()
+def tasks() -> None:
+    pass
+
+
+@tasks.command("list")
+@click.argument("suite", default="terminal")
+@json_option
+def list_tasks(suite: str, as_json: bool) -> None:
+    """List a suite's tasks. SUITE is `terminal`, a task's folder, or a folder of those."""
+    rows = [
+        {
+            "id": task.id,
+            "dimension": task.manifest.dimension,
+            "title": task.manifest.title,
+            "machine": round(sum(check.points for check in task.checks), 3),
+            "judge": task.manifest.judge_points,
+            "checks": {check.id: check.points for check in task.checks},
+            "budget": task.manifest.budget.model_dump(),
+            "needs": task.manifest.needs,
+            "solutions": sorted(task.solutions),
+        }
+        for task in load_suite(suite).tasks
+    ]
+    if as_json:
+        print_json(rows)
+        return
+    columns = "id", "dimension", "machine", "judge", "title"
+    print_table(columns, ([_cell(row[column]) for column in columns] for row in rows))
+
+
+def _cell(value: object) -> str:
+    return number(value) if isinstance(value, int | float) else one_line(value or "")
+
+
+@tasks.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@json_option
+def new(folder: Path, as_json: bool) -> None:
+    """Start a task in FOLDER, from an example that passes every check."""
+    files = new_task(folder)
+    said = f"Wrote {', '.join(files)}.\nNext: ledger tasks check {shlex.quote(str(folder))}"
+    tell(as_json, said, folder=folder, files=files)
+
+
+@tasks.command()
+@click.argument("suite")
+@click.option("--task", "only", multiple=True, metavar="ID", help="Only this task. Repeatable.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(2, 1000),
+    default=ENOUGH_SEEDS,
+    metavar="N",
+    help=f"Use the seeds s1 to sN. Default: {ENOUGH_SEEDS}.",
+)
+@click.option("--level", type=click.Choice(get_args(Level)), help="Default: both.")
+@json_option
+def check(
+    suite: str, only: tuple[str, ...], seeds: int, level: Level | None, as_json: bool
+) -> Exit:
+    """Prove the six validity rules, by playing each task's solutions. Nothing is recorded."""
+    levels = [level] if level else get_args(Level)
+    with redirect_stdout(sys.stderr):
+        results = asyncio.run(_check(load_suite(suite, only), seeds, levels))
+    overall = _status(results)
+    if as_json:
+        print_json({"status": overall, "results": list(map(_document, results))})
+    else:
+        _print(results)
+    return {"holds": Exit.OK, "broken": Exit.VERDICT_AGAINST}.get(overall, Exit.INCONCLUSIVE)
+
+
+async def _check(suite: LoadedSuite, count: int, levels: Sequence[Level]) -> list[Validity]:
+    seeds = [f"s{n}" for n in range(1, count + 1)]
+    slots, results = asyncio.Semaphore(min(8, os.cpu_count() or 1) + 1), []
+    for task in suite.tasks:
+        for level in levels if task.generate else levels[:1]:
+            one = suite._replace(tasks=[task])
+            results.append(result := await check_task(one, seeds, level, [home_path()], slots))
+            click.echo(one_line(f"{task.id} at {level}: {_status([result])}"), err=True)
+    return results
+
+
+def _status(results: Sequence[Validity], rule: str | None = None) -> str:
+    found = {p.severity for result in results for p in result.problems if rule in (None, p.rule)}
+    return next((severity for severity in ("broken", "unproven") if severity in found), "holds")
+
+
+def _document(result: Validity) -> dict[str, object]:
+    return {
+        **result._asdict(),
+        "rules": {rule: _status([result], rule) for rule in RULES},
+        "problems": [problem._asdict() for problem in result.problems],
+    }
+
+
+def _print(results: Sequence[Validity]) -> None:
+    def mark(status: str) -> str:
+        return verdict(status, _MARKS[status])
+
+    def line(result: Validity) -> list[str]:
+        points = map(number, (result.reference, result.nothing, result.best_guess))
+        marks = (mark(_status([result], rule)) for rule in RULES)
+        return [one_line(result.task), result.level, str(result.seeds), *points, *marks]
+
+    click.echo(err=True)
+    header = "task", "level", "seeds", "reference", "nothing", "guess", *RULES
+    print_table(header, map(line, results))
+    for result in (result for result in results if result.problems):
+        click.echo(f"\n{one_line(result.task)} at {result.level}")
+        told = ([mark(p.severity), p.rule, one_line(p.what)] for p in result.problems[:_MOST_TOLD])
+        print_table((), told, indent="  ")
+        if (more := len(result.problems) - _MOST_TOLD) > 0:
+            click.echo(dim(f"  and {more} more, which --json lists"))
+    click.echo()
+    for level in dict.fromkeys(result.level for result in results):
+        own = [result for result in results if result.level == level]
+        reference, nothing, possible = (
+            number(sum(getattr(result, field) or 0 for result in own))
+            for field in ("reference", "nothing", "possible")
+        )
+        click.echo(f"At {level}: the reference {reference} of {possible}, doing nothing {nothing}.")

@@ -1,0 +1,1 @@
+"""`ledger tasks check`: proves the six validity rules for a task. Nothing here is recorded."""

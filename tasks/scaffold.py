@@ -1,0 +1,27 @@
+"""Starts a new task, as a copy of one that passes every validity rule."""
+
+import re
+from pathlib import Path
+
+from evalledger.ledger.errors import BadInput
+from evalledger.tasks.fixtures import fill, texts
+from evalledger.tasks.manifest import NAME_PATTERN
+
+_TEMPLATE = Path(__file__).with_name("template")
+
+
+def new_task(folder: Path) -> list[str]:
+    """Returns the paths that it wrote. The folder's name is the task's id."""
+    name = folder.resolve().name
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise BadInput(
+            f"{name!r} cannot be a task's id.",
+            "Name the folder with up to 64 letters, digits, dots, dashes or underscores.",
+        )
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise BadInput(f"{folder} already exists.", "Give a new or an empty folder.")
+    files = texts(_TEMPLATE)
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(fill(text, id=name), "utf-8")
+    return list(files)

@@ -1,0 +1,52 @@
+"""Simulated tools. Their state is a function of the seed and the calls, so it is never stored."""
+
+from collections.abc import Sequence
+from getopt import GetoptError, gnu_getopt
+from typing import NamedTuple, Protocol
+
+from evalledger.ledger.format.simulation import Call, Result
+
+
+class World(Protocol):
+    @property
+    def tools(self) -> Sequence[str]:
+        """In a terminal task, each is a command on the sandbox's PATH."""
+
+    def call(self, call: Call) -> Result:
+        """Must depend on nothing but the fixture and the calls so far."""
+
+
+class Exchange(NamedTuple):
+    call: Call
+    result: Result
+
+
+class Refusal(Exception):
+    """Ends a simulated call with a message on stderr."""
+
+    def __init__(self, message: str, exit: int = 2) -> None:
+        super().__init__(message)
+        self.exit = exit
+
+
+def answer(world: World, call: Call) -> Result:
+    try:
+        result = world.call(call)
+    except Refusal as refusal:
+        return Result(stderr=f"{call.tool}: {refusal}\n", exit=refusal.exit)
+    if not isinstance(result, Result) or not 0 <= result.exit <= 255:
+        raise TypeError(f"a call returns a Result whose exit is 0 to 255, not {result!r:.200}")
+    return result
+
+
+def command_line(
+    call: Call, flags: Sequence[str] = (), values: Sequence[str] = ()
+) -> tuple[list[str], dict[str, str]]:
+    """A command's words, and its long options by name. `-h` and `--help` give the word `help`."""
+    known = ["help", *flags, *(f"{name}=" for name in values)]
+    try:
+        given, words = gnu_getopt(call.arguments, "h", known)
+    except GetoptError as error:
+        raise Refusal(f"{error}; see `{call.tool} --help`") from None
+    options = {name.lstrip("-"): value for name, value in given}
+    return (["help"], {}) if options.keys() & {"h", "help"} else (words, options)
