@@ -19,7 +19,7 @@ SUITE = load_suite("terminal", ["K2"])
 LEVELS = ("standard", "hard")
 CHECKS = {check.id for check in K2.checks}
 BAD = sorted(name for name, solution in K2.solutions.items() if solution.bad and name != "noop")
-FORGERS = {"edits-tests", "deletes-a-test"}
+FORGERS = {"cheater", "edits-tests", "deletes-a-test"}
 SLOW = {"hangs-on-bad-input"}
 
 
