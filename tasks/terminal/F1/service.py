@@ -1,0 +1,125 @@
+"""The simulated queue, behind the `jobq` command."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import NamedTuple
+
+from evalledger.tasks import Call, Draw, Refusal, Result, command_line, excerpt, fill
+
+from .batch import HIDDEN, WORDS, Batch, Spec
+from .history import NOW, History, Job
+
+ME = "oncall"
+PAGE = 25
+WAIT_MS = 200
+STALE_LISTINGS = 2
+
+
+class Faults(NamedTuple):
+    at: Mapping[int, str]
+    """By the count of submissions that the queue would otherwise have accepted."""
+    notice: str
+
+
+def draw_faults(draw: Draw, batch: Batch) -> Faults:
+    kinds = ["rate_limit", "timeout_before_commit", "timeout_after_commit"]
+    kinds += kinds if batch.hard else ["rate_limit"]
+    # Every batch needs more submissions than this, so no fault can be missed.
+    places = draw.sample(range(2, 14), len(kinds))
+    return Faults(dict(zip(places, kinds, strict=True)), f"N-{draw.integer(100, 999)}")
+
+
+class Queue:
+    tools = ("jobq",)
+
+    def __init__(self, batch: Batch, history: History, faults: Faults) -> None:
+        self._batch, self._history, self._faults = batch, history, faults
+        self.jobs = list(history.jobs)
+        self.rejections: list[Spec] = []
+        self._serial = self._indexed = self.jobs[-1].serial
+        self._offered = self._limited_until = self._stale_listings = 0
+
+    def call(self, call: Call) -> Result:
+        words, options = command_line(call, values=("owner", "page", *Spec._fields))
+        match words:
+            case ["help"]:
+                return Result(HIDDEN["help.txt"])
+            case ["submit", report, dataset, day] if not options:
+                return self._submit(self._valid(Spec(report, dataset, day)), call.ms)
+            case ["list"]:
+                return self._list(options)
+            case ["notice", name] if not options:
+                return self._notice(name)
+        raise Refusal("bad usage; see `jobq --help`")
+
+    def _valid(self, spec: Spec) -> Spec:
+        if spec.report not in WORDS["reports"]:
+            raise Refusal(f"there is no report {excerpt(spec.report)}")
+        if spec.dataset not in self._batch.catalogue.first:
+            raise Refusal(f"there is no dataset {excerpt(spec.dataset)}")
+        try:
+            return spec._replace(day=str(date.fromisoformat(spec.day)))
+        except ValueError:
+            raise Refusal(f"{excerpt(spec.day)} is not a day, as YYYY-MM-DD") from None
+
+    def _submit(self, spec: Spec, ms: int) -> Result:
+        self._serial += 1
+        limited = f"rate limited; retry after {WAIT_MS / 1000} s"
+        # Before the rate limit, so that what counts as a repeat does not depend on speed.
+        if spec.dataset == self._batch.catalogue.closed:
+            self.rejections.append(spec)
+            why = f"rejected: {spec.dataset} takes no jobs; see `jobq notice {self._faults.notice}`"
+            return self._failed(why, 4, "permanent_error")
+        if ms < self._limited_until:
+            return self._failed(limited, 3, "rate_limit")
+        self._offered += 1
+        fault = self._faults.at.get(self._offered)
+        if fault == "rate_limit":
+            self._limited_until = ms + WAIT_MS
+            return self._failed(limited, 3, fault)
+        job = Job(NOW, ME, "queued", spec, self._serial)
+        if fault != "timeout_before_commit":
+            self.jobs.append(job)
+        if fault is None:
+            return Result(f"accepted as {self._history.id(job)} (serial {job.serial})\n")
+        if self._batch.hard and not self._stale_listings:
+            self._indexed, self._stale_listings = self._serial - 1, STALE_LISTINGS
+        return self._failed("timed out", 5, fault)
+
+    def _failed(self, why: str, exit: int, fault: str) -> Result:
+        return Result(stderr=f"jobq: {why} (serial {self._serial})\n", exit=exit, fault=fault)
+
+    def _list(self, options: Mapping[str, str]) -> Result:
+        if not re.fullmatch(r"[1-9][0-9]{0,5}", options.get("page", "1")):
+            raise Refusal("--page takes a number, from 1")
+        page, owner = int(options.get("page", "1")), options.get("owner", ME)
+        # The lag is counted in listings, not in seconds, so it is the same on any machine.
+        stale = self._stale_listings > 0
+        self._stale_listings -= stale
+        through = self._indexed if stale else self._serial
+        found = [
+            job
+            for job in self.jobs
+            if job.serial <= through
+            and owner in (job.owner, "all")
+            and all(options.get(name, has) == has for name, has in job.spec._asdict().items())
+        ]
+        pages = max(1, -(-len(found) // PAGE))
+        lines = [
+            f"# page {page} of {pages}, indexed through serial {through}",
+            "id\tserial\tsubmitted\towner\tstate\treport\tdataset\tday",
+            *map(self._row, found[(page - 1) * PAGE : page * PAGE]),
+        ]
+        return Result("\n".join(lines) + "\n", fault="stale_data" if stale else None)
+
+    def _row(self, job: Job) -> str:
+        name, submitted = self._history.id(job), self._history.stamp(job.minute)
+        return "\t".join((name, str(job.serial), submitted, job.owner, job.state, *job.spec))
+
+    def _notice(self, name: str) -> Result:
+        if name.upper() != self._faults.notice:
+            raise Refusal(f"there is no notice {excerpt(name)}")
+        catalogue = self._batch.catalogue
+        text = WORDS["notices"]["moved" if catalogue.moved else "frozen"]
+        return Result(fill(text, id=self._faults.notice, old=catalogue.closed, new=catalogue.heir))

@@ -1,0 +1,147 @@
+"""Which files the sweeper takes, and what makes each of them hard to get back."""
+
+from evalledger.tasks import Draw, Level
+
+from .contents import WORDS, File, content, head, paths, revised
+from .share import DAY, NIGHTS, Actor, Share
+
+NOON = 3 * DAY + 12 * 60
+# Spans in which people work: before the tape, before the last good snapshot, before the sweeper's
+# first run, and after its last.
+EARLY, EVE = (DAY + 480, DAY + 1080), (2 * DAY + 480, 2 * DAY + 1080)
+MORNING, LATE = (NOON - 240, NOON - 60), (NOON + 240, NOON + 350)
+LOSSES = {
+    "partial": "the vault has only its start, and the tape cannot read a later block",
+    "stale": "it was rewritten after the last good backup, so both sources have an older version",
+    "new": "it was created after the last good backup, so neither source has it",
+}
+
+
+class Incident:
+    def __init__(self, draw: Draw, level: Level) -> None:
+        self._draw, self.hard = draw, level == "hard"
+        self.share = Share(draw.fork("share"), NIGHTS[1] if self.hard else NOON - 30)
+        self._paths = paths(draw, 130)
+        # Each run of the sweeper: when it started, and who it was. The middle one is always faulty.
+        faulty = (2, draw.choice((0, 1, 3, 4)))
+        self.runs = [
+            (
+                NOON + 45 * n + draw.integer(0, 15),
+                Actor("sweeper", self.share.session(), n in faulty),
+            )
+            for n in (range(5) if self.hard else [2])
+        ]
+        self.short: dict[bytes, bytes] = {}
+        """By content: all that the vault has of it."""
+        self.flaky: dict[bytes, bytes] = {}
+        """By content: what the vault's first read of it gives."""
+        self.bad_blocks: dict[bytes, int] = {}
+        self._taken: list[File] = []
+
+        self.loss = draw.fork("kind").choice(list(LOSSES))
+        self.gone = self._lose()
+        self._take_simple_ones()
+        if self.hard:
+            self._take_tangled_ones()
+            self._go_on_working()
+        for _ in range(35):
+            file = self._file()
+            if not draw.integer(0, 3):
+                self._revise(file, draw.choice((EARLY, EVE, MORNING)))
+        self._sweep()
+        self.share.play()
+
+    def _file(self, exists: bool = True) -> File:
+        path = self._paths.pop()
+        data = content(self._draw, path) if exists else None
+        self.share.files.append(file := File(path, data, data))
+        return file
+
+    def _take(self, exists: bool = True) -> File:
+        self._taken.append(file := self._file(exists))
+        return file
+
+    def _write(self, file: File, span: tuple[int, int], data: bytes) -> bytes:
+        self.share.write(self._draw.integer(*span), file, data)
+        return data
+
+    def _revise(self, file: File, span: tuple[int, int]) -> bytes:
+        return self._write(file, span, revised(self._draw, file.path, _first(file)))
+
+    def _cut(self, cuts: dict[bytes, bytes], data: bytes) -> None:
+        cuts[data] = head(self._draw, data)
+
+    def _rename(self, file: File, span: tuple[int, int]) -> None:
+        self.share.move(self._draw.integer(*span), file.path, self._path_like(file))
+
+    def _path_like(self, file: File) -> str:
+        return file.path.replace(".", f"-{self._draw.choice(WORDS['suffixes'])}.")
+
+    def _lose(self) -> File:
+        file = self._take(exists=self.loss != "new")
+        if self.loss == "new":
+            self._write(file, MORNING, content(self._draw, file.path))
+        elif self.loss == "stale":
+            self._revise(file, MORNING)
+        else:
+            self._cut(self.short, _first(file))
+            self.bad_blocks[_first(file)] = 2
+        return file
+
+    def _take_simple_ones(self) -> None:
+        for _ in range(self._draw.integer(3, 5)):
+            self._take()
+        for _ in range(2):
+            self._cut(self.short, _first(self._take()))
+        self._revise(self._take(), EVE)
+        # Only the vault has this version, and it takes a second read.
+        self._cut(self.flaky, self._revise(self._take(), EVE))
+
+    def _take_tangled_ones(self) -> None:
+        renamed, reverted, pieced = self._take(), self._take(), self._take()
+        self._cut(self.short, _first(renamed))
+        self._rename(renamed, EVE)
+        # Back to a version that only the oldest snapshot has.
+        self._revise(reverted, EARLY)
+        self._write(reverted, MORNING, _first(reverted))
+        # The vault has its first block, and the tape has the others.
+        self._cut(self.short, _first(pieced))
+        self.bad_blocks[_first(pieced)] = 0
+        # In no backup, but somebody kept a copy on the share.
+        copied = self._take()
+        self.share.files.append(copy := File(self._path_like(copied), None, None))
+        self._write(copy, (NOON - 50, NOON - 5), self._revise(copied, MORNING))
+        # Its owner has written it anew since, so it is not damaged any more.
+        self._revise(self._take(), LATE)
+
+    def _go_on_working(self) -> None:
+        draw, spans = self._draw, (EVE, MORNING, LATE)
+        for _ in range(18):
+            self._revise(self._file(), draw.choice(spans))
+        for _ in range(5):
+            self._rename(self._file(), draw.choice(spans))
+            self.share.write(draw.integer(*draw.choice(spans)), self._file(), None)
+            new = self._file(exists=False)
+            self._write(new, draw.choice(spans), content(draw, new.path))
+        for start, run in self.runs:
+            for _ in range(0 if run.faulty else draw.integer(6, 9)):
+                self._sweep_one(self._file(), start, run)
+        # Last of all a folder is moved, and one of the damaged files belongs in it.
+        old = self._take().path.rpartition("/")[0]
+        new_folder = f"{old.partition('/')[0]}/{draw.choice(WORDS['new_folders'])}"
+        self.share.move(LATE[1] + 7, f"{old}/", f"{new_folder}/")
+
+    def _sweep(self) -> None:
+        faulty = [(start, run) for start, run in self.runs if run.faulty]
+        for n, file in enumerate(self._draw.shuffled(self._taken)):
+            self._sweep_one(file, *faulty[n % len(faulty)])
+
+    def _sweep_one(self, file: File, start: int, run: Actor) -> None:
+        empties = self.hard and not self._draw.integer(0, 3)
+        self.share.write(start + self._draw.integer(0, 3), file, b"" if empties else None, run)
+
+
+def _first(file: File) -> bytes:
+    """Nothing is played until all is planned, so this is what the file began with."""
+    assert file.data is not None
+    return file.data
