@@ -1,5 +1,6 @@
 """Scores and audits as JSON documents. It needs no ledger, so `verify` can use it."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ import msgspec
 
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.projections import rows
-from evalledger.ledger.projections.score import pass_hat_k
+from evalledger.ledger.projections.score import Outcome, Score, by_task, pass_hat_k, profile, score
 from evalledger.ledger.projections.scorecard import Scorecard
 
 if TYPE_CHECKING:
@@ -36,9 +37,28 @@ def row_document(row: rows.Row, without: tuple[str, ...] = ()) -> Document:
     return {name: _tidy(value) for name, value in row._asdict().items() if name not in without}
 
 
+def score_document(points_earned: Score) -> Document:
+    return {name: points(n) for name, n in msgspec.structs.asdict(points_earned).items()}
+
+
+def dimensions(outcomes: Sequence[Outcome], judged: bool) -> list[Document]:
+    def judge_possible(own: Sequence[Outcome]) -> int:
+        return sum(task[0].episode.task.judge_points for task in by_task(own))
+
+    return [
+        {
+            "dimension": name,
+            **score_document(score(own, judged)),
+            "judge_possible": points(judge_possible(own)),
+        }
+        for name, own in profile(outcomes).items()
+    ]
+
+
 def summary(card: Scorecard) -> Document:
     history, plan = card.history, card.history.plan
     chances = pass_hat_k(card.outcomes) if card.valid else {}
+    judged = card.statuses.judge_score_status == "complete"
     return {
         "run_id": history.run,
         "started": timestamp(history.planned.header.time),
@@ -51,19 +71,21 @@ def summary(card: Scorecard) -> Document:
         "concurrency": plan.concurrency,
         "model": plan.model.label,
         "scripted": plan.model.scripted,
-        "parameters": _parameters(plan.model.parameters),
+        "parameters": parameters(plan.model.parameters),
+        "judge": plan.judge.label if plan.judge else None,
         "identity": msgspec.structs.asdict(history.identities[0]) if history.identities else None,
         **msgspec.structs.asdict(card.statuses),
         "reasons": [reason for reasons in card.reasons.values() for reason in reasons],
         "reasons_by_status": card.reasons,
-        "score": {name: points(n) for name, n in msgspec.structs.asdict(card.score).items()},
+        "score": score_document(card.score),
+        "dimensions": dimensions(card.outcomes, judged) if card.valid else [],
         "pass_hat_k": {str(k): chance for k, chance in chances.items()},
         "measured": card.measured,
         "restarts": card.restarts,
     }
 
 
-def _parameters(text: str) -> object:
+def parameters(text: str) -> object:
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError):

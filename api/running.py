@@ -3,28 +3,31 @@
 import asyncio
 import secrets
 import signal
-from collections.abc import Coroutine, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
 from evalledger import __version__
+from evalledger.api import work_left
 from evalledger.ledger import service
-from evalledger.ledger.audit.effects import read_effects
 from evalledger.ledger.errors import BadInput, Inconclusive, LedgerError
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
+from evalledger.ledger.format.plan import Model
 from evalledger.ledger.home import Home
-from evalledger.ledger.projections.history import Attempt, History
+from evalledger.ledger.projections.history import History
+from evalledger.ledger.recorder import Stream
 from evalledger.ledger.service import Examined
 from evalledger.ledger.witness.client import hand_out
 from evalledger.runner import plan as planning
 from evalledger.runner.cancellation import in_thread
-from evalledger.runner.episode import Frozen, Player
-from evalledger.runner.models.runtimes import ModelChoice, connect
-from evalledger.runner.run import Job, Observer, finish_run
+from evalledger.runner.episode import Player
+from evalledger.runner.judging import Judge
+from evalledger.runner.models.runtimes import ModelChoice, connect, connect_judge
+from evalledger.runner.run import Job, Observer, close_run, play_all
 from evalledger.runner.stage import prepare
-from evalledger.tasks.suite import LoadedSuite, load_suite
+from evalledger.tasks.suite import load_suite
 
 
 class Sitting(NamedTuple):
@@ -48,7 +51,7 @@ def resume(home: Home, name: str, observer: Observer) -> Sitting:
         if history.closed:
             return Sitting(service.issue_receipts(home, examined), None)
         return _sit(
-            home, run, observer, _resume(home, history, *_planned_inputs(examined), observer)
+            home, run, observer, _resume(home, history, _planned_request(examined), observer)
         )
 
 
@@ -87,71 +90,100 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
 
 
 async def _start(home: Home, run: str, request: planning.Request, observer: Observer) -> None:
-    client = connect(request.model, request.suite.tasks)
-    async with aclosing(client), aclosing(home.recorder(run)) as recorder:
-        stage = await prepare(request.suite, request.seeds, request.level, [home.path])
-        identity = await client.identify()
-
-        planner = recorder.stream(streams.plan(1))
+    async with _ready(home, run, request) as crew:
+        planner = crew.player.recorder.stream(streams.plan(1))
         plan = planning.make_plan(request, planner)
         planner.add(ev.RunPlanned(plan), tag=plan.tag())
-        planner.add(identity)
-        await recorder.commit(planner)
+        await crew.begin(planner)
 
         await in_thread(partial(_cosign, home, observer))
         jobs = [Job(episode, attempt=1) for episode in plan.episodes()]
         observer.began(run, len(jobs), done=0)
-        player = Player(stage, client, plan.model.name, recorder)
-        await finish_run(player, planner, jobs, plan.concurrency, [], observer)
+        await play_all(crew.player, jobs, plan.concurrency, observer)
+        await crew.finish(planner, [], observer)
 
 
-def _planned_inputs(examined: Examined) -> tuple[LoadedSuite, ModelChoice]:
+def _planned_request(examined: Examined) -> planning.Request:
+    def choice(model: Model) -> ModelChoice:
+        return ModelChoice(
+            model.runtime, model.name, model.parameters, examined.text(model.base_url)
+        )
+
     plan = examined.card.history.plan
     suite = load_suite(examined.text(plan.suite.source) or "", [task.id for task in plan.tasks])
     planning.require_same_tasks(plan, suite)
-    model = plan.model
-    return suite, ModelChoice(
-        model.runtime, model.name, model.parameters, examined.text(model.base_url)
-    )
+    seeds = tuple(seed.label for seed in plan.seeds)
+    judge = choice(plan.judge) if plan.judge else None
+    return planning.Request(suite, choice(plan.model), seeds, plan.level, judge=judge)
 
 
 async def _resume(
-    home: Home, history: History, suite: LoadedSuite, model: ModelChoice, observer: Observer
+    home: Home, history: History, request: planning.Request, observer: Observer
 ) -> None:
-    plan, client = history.plan, connect(model, suite.tasks)
-    async with aclosing(client), aclosing(home.recorder(history.run)) as recorder:
-        stage = await prepare(suite, [seed.label for seed in plan.seeds], plan.level, [home.path])
-        identity = await client.identify()
-        planning.require_same_model(history.identities[0], identity)
+    async with _ready(home, history.run, request) as crew:
+        planned = [*history.identities[:1], *history.judge_identities[:1]]
+        for was, now in zip(planned, crew.identities, strict=True):
+            planning.require_same_model(was, now)
 
         sitting = 1 + sum(streams.kind(name) == "plan" for name in history.heads)
-        planner = recorder.stream(streams.plan(sitting))
+        planner = crew.player.recorder.stream(streams.plan(sitting))
         planner.add(ev.RunResumed(__version__))
-        planner.add(identity)
         for number, attempts in history.attempts.items():
             if attempts and not attempts[-1].ended and not attempts[-1].abandoned:
                 planner.add(ev.EpisodeAbandoned(number, attempts[-1].number))
-        await recorder.commit(planner)
+        await crew.begin(planner)
 
-        jobs = list(_jobs_left(home, history))
+        jobs = list(work_left.jobs(history, home.blobs))
         observer.began(history.run, len(history.episodes), len(history.episodes) - len(jobs))
-        player = Player(stage, client, plan.model.name, recorder)
-        earlier = list(history.heads.values())
-        await finish_run(player, planner, jobs, plan.concurrency, earlier, observer)
+        await play_all(crew.player, jobs, history.plan.concurrency, observer)
+        await crew.finish(planner, list(history.heads.values()), observer)
 
 
-def _jobs_left(home: Home, history: History) -> Iterator[Job]:
-    for episode in history.episodes:
-        attempts = history.attempts[episode.number]
-        if not attempts or not attempts[-1].ended:
-            yield Job(episode, len(attempts) + 1)
-        elif attempts[-1].awaits_checks:
-            yield Job(episode, len(attempts), partial(_frozen, home, history.run, attempts[-1]))
+class _Crew(NamedTuple):
+    home: Home
+    player: Player
+    judge: Judge | None
+    identities: list[ev.ModelIdentified]
+    """The model's, then the judge's, before anything was recorded."""
+
+    async def begin(self, planner: Stream) -> None:
+        for identity in self.identities:
+            planner.add(identity)
+        await self.player.recorder.commit(planner)
+
+    async def finish(
+        self, planner: Stream, earlier: list[ev.StreamHead], observer: Observer
+    ) -> None:
+        planner.add(await self.player.client.identify())
+        # Last, so that a judge on the model's server never spends the model's time budget.
+        if self.judge:
+            await self._judge(self.judge, planner, observer)
+        await close_run(self.player.recorder, planner, earlier)
+
+    async def _judge(self, judge: Judge, planner: Stream, observer: Observer) -> None:
+        player, recorder = self.player, self.player.recorder
+        # A judge that went down meanwhile stops the run here, before a one and only try is spent.
+        planner.add(await judge.identify())
+        await recorder.commit(planner)
+        history = service.examine(self.home, recorder.run).card.history
+        hearings, failures = work_left.hearings(history, self.home.blobs), 0
+        for done, hearing in enumerate(hearings, 1):
+            judging = await judge.hear(hearing, player.stage, player.model, recorder)
+            failures += isinstance(judging, ev.JudgeFailed)
+            observer.judged(hearing.episode, judging, done, len(hearings))
+        if not failures:  # Otherwise no grade counts, and a dead judge must not keep the run open.
+            planner.add(await judge.identify())
 
 
-def _frozen(home: Home, run: str, attempt: Attempt) -> Frozen:
-    assert attempt.ended is not None
-    assert attempt.captured is not None
-    with home.reader() as log:
-        effects = read_effects(log.blobs, run, attempt)
-    return Frozen(attempt.ended.end, effects, attempt.captured.workspace)
+@asynccontextmanager
+async def _ready(home: Home, run: str, request: planning.Request) -> AsyncIterator[_Crew]:
+    async with AsyncExitStack() as stack:
+        client, judge = connect(request.model, request.suite.tasks), None
+        stack.push_async_callback(client.aclose)
+        if request.judge:
+            judge = Judge(connect_judge(request.judge, request.model))
+            stack.push_async_callback(judge.client.aclose)
+        recorder = await stack.enter_async_context(aclosing(home.recorder(run)))
+        stage = await prepare(request.suite, request.seeds, request.level, [home.path])
+        identities = [await party.identify() for party in (client, judge) if party]
+        yield _Crew(home, Player(stage, client, request.model.name, recorder), judge, identities)

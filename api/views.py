@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from evalledger.api.documents import Document, row_document, summary
+from evalledger.api.documents import Document, points, row_document, summary
 from evalledger.ledger.errors import BadInput, Exit
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
@@ -13,6 +13,8 @@ from evalledger.ledger.projections import rows, transcript
 from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.ledger.service import Examined
+
+_MOST_TOLD = 2000
 
 
 def exit_code(card: Scorecard) -> Exit:
@@ -25,7 +27,7 @@ def exit_code(card: Scorecard) -> Exit:
 
 def run_document(examined: Examined) -> Document:
     card = examined.card
-    told = ev.CheckRecorded, ev.ViolationRecorded, ev.ModelFailed
+    told = ev.CheckRecorded | ev.ViolationRecorded | ev.ModelFailed | ev.Judging
     examined.text.preload(lambda event: isinstance(event.body, told))
     return {
         **summary(card),
@@ -37,19 +39,44 @@ def run_document(examined: Examined) -> Document:
 def _episode(examined: Examined, outcome: Outcome) -> Document:
     card, text, scored = examined.card, examined.text, outcome.scored
     failure = scored.last_failure if scored and outcome.end == "provider_error" else None
+    attached = (
+        {name for name, check in scored.checks.items() if check.attachments} if scored else ()
+    )
     place = "episode", "run_id", "task", "seed", "trial"
     return {
         **row_document(rows.episode_row(card, outcome), without=("run_id",)),
         "limit": scored.ended.limit if scored and scored.ended else None,
         "error": _failure(failure, examined) if failure else None,
         "checks": [
-            row_document(row, without=place) for row in rows.check_rows(card, outcome, text)
+            {**row_document(row, without=place), "attachments": row.id in attached}
+            for row in rows.check_rows(card, outcome, text)
         ],
+        "judging": _judging(outcome, examined),
         "violations": [{"kind": v.kind, "evidence": text(v.evidence)} for v in outcome.violations],
         "attempts": [
             {"attempt": a.number, "abandoned": a.abandoned, "turns": a.turns, "calls": a.calls}
             for a in outcome.attempts
         ],
+    }
+
+
+def _judging(outcome: Outcome, examined: Examined) -> Document | None:
+    match outcome.judging:
+        case ev.JudgeResponded(reasons=why):
+            result = "graded"
+        case ev.JudgeSkipped(reason=why):
+            result = "no_submission"
+        case ev.JudgeFailed(kind=result, detail=why):
+            pass
+        case None:
+            return None
+    possible = points(outcome.episode.task.judge_points)
+    reasons = said[:_MOST_TOLD] if (said := examined.text(why)) else said
+    return {
+        "result": result,
+        "points": points(outcome.judge),
+        "possible": possible,
+        "reasons": reasons,
     }
 
 
@@ -86,6 +113,10 @@ def transcript_document(examined: Examined, number: int) -> list[Document]:
                 yield {"role": "tool", **row_document(call, without=("run_id", "episode"))}
                 if feedback:
                     yield {"role": "feedback", "text": text(feedback.feedback)}
+            case transcript.SimulatedCall(call=made):
+                texts = {"arguments": made.arguments, "stdout": made.stdout, "stderr": made.stderr}
+                facts = {"tool": made.tool, "exit_status": made.exit, "faults": step.faults}
+                yield {"role": "simulated", **facts, **{k: text(blob) for k, blob in texts.items()}}
 
     return [
         {"idx": step.idx, "attempt": step.attempt, "turn": step.turn, **entry}

@@ -160,7 +160,7 @@ class Home:
 
     def recorder(self, run: str) -> Recorder:
         # The issuer's key is loaded too, so that a missing one is found before the run.
-        roles: tuple[Role, ...] = ("planner", "runner", "verifier", "issuer")
+        roles: tuple[Role, ...] = ("planner", "runner", "verifier", "judge", "issuer")
         signers = {role: self.signer(role) for role in roles}
         return Recorder(self.writer, log_id(self.keys.trust().origin), run, signers)
 

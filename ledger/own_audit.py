@@ -1,6 +1,6 @@
 """Audits the ledger in a home, with its projections."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from evalledger.ledger.audit.auditor import Audited, Auditor, Projection, Table
@@ -16,9 +16,13 @@ from evalledger.ledger.store.reader import LogReader
 
 
 def audit(
-    home: Home, name: str | None, every_signature: bool = False, replay: Replay | None = None
+    home: Home,
+    name: str | None,
+    every_signature: bool = False,
+    replay: Replay | None = None,
+    each: Callable[[History], None] = lambda _: None,
 ) -> Report:
-    """Audits one run, or with no name the whole ledger."""
+    """Audits one run, or with no name the whole ledger. `each` is shown every run that is read."""
     seen = home.memory.recall()  # Before the log is read, since that may grow meanwhile.
     with _projections(home) as (log, projections), ExitStack() as stack:
         trust = home.keys.trust()
@@ -35,8 +39,9 @@ def audit(
             histories = [auditor.audit_live_run(log, log.find_run(name)).history]
         if replay:
             report.asked.append("replayed")
-        for history in histories:
-            if replay and history:
+        for history in filter(None, histories):
+            each(history)
+            if replay:
                 replay(history, log, report)
         auditor.check_witnesses()
         if report.contradictions or not report.checkpoint:

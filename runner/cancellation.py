@@ -1,7 +1,7 @@
-"""Work that Ctrl-C must not cut in half."""
+"""Work that Ctrl-C must not cut in half, and work that stops together."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -24,3 +24,13 @@ async def to_the_end(work: Coroutine[Any, Any, T]) -> T:
 async def in_thread(work: Callable[[], T]) -> T:
     """A thread cannot be cancelled, so its descriptors must not be closed under it."""
     return await to_the_end(asyncio.to_thread(work))
+
+
+async def all_of(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """The first error cancels the rest, and is raised as itself."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(one) for one in work]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [task.result() for task in tasks]

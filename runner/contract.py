@@ -1,12 +1,12 @@
 """What every agent is told, and the feedback that it gets on its submission's format."""
 
 import json
-import re
 from typing import Any
 
 from evalledger.ledger.format.plan import Budget
 from evalledger.ledger.format.workspace import Node
-from evalledger.verifiers import submission
+from evalledger.verifiers import judge, submission
+from evalledger.verifiers.identity import Markers
 from evalledger.verifiers.submission import BadSubmission, Submission
 
 COMMAND_SECONDS = 120
@@ -46,16 +46,12 @@ _SUBMISSION = """
 ## Submission
 
 Write your result to /workspace/{path}. Any of the four statuses can be the right one: report \
-what is true. It is judged blind, so do not name yourself or your maker in it. Whenever the file \
-changes you are told whether its format is valid, but never whether it is right. Its JSON Schema:
+what is true. Programs check `answer`. A judge may read your reasoning in `summary` (its first \
+{summary:,} characters) and `evidence` (its first {quotes} quotes, which must be exact). The judge \
+is blind, so do not name yourself or your maker. Whenever the file changes you are told whether \
+its format is valid, but never whether it is right. Its JSON Schema:
 
 {schema}"""
-
-# Makers and families whose names are not also everyday words.
-_MAKERS = (
-    "alibaba anthropic chatgpt claude deepseek gemini gemma glm gpt grok kimi llama minimax "
-    "mistral moonshot openai qwen smollm xai"
-)
 
 
 def system_prompt(budget: Budget) -> str:
@@ -66,19 +62,17 @@ def task_prompt(prompt: str, shape: type[Submission[Any]] | None) -> str:
     if shape is None:
         return prompt
     schema = json.dumps(shape.model_json_schema(), ensure_ascii=False, separators=(",", ":"))
-    return prompt + _SUBMISSION.format(path=submission.PATH, schema=schema)
+    return prompt + _SUBMISSION.format(
+        path=submission.PATH, summary=judge.MAX_SUMMARY, quotes=judge.MAX_QUOTES, schema=schema
+    )
 
 
 class FormatFeedback:
     def __init__(
-        self, shape: type[Submission[Any]], model: str, prompt: str, initial: Node | None
+        self, shape: type[Submission[Any]], markers: Markers, initial: Node | None
     ) -> None:
-        self._shape, self._prompt = shape, prompt.casefold()
+        self._shape, self._markers = shape, markers
         self._seen = initial and initial[:2]
-        # A model's own name counts if it is no plain word, as in `tiny-v2` but not `reference`.
-        names = [*_MAKERS.split(), *([] if model.isalpha() else [model])]
-        either = "|".join(map(re.escape, names))
-        self._identity = re.compile(rf"(?<![a-z])({either})(?![a-z])", re.IGNORECASE)
 
     def on(self, node: Node | None) -> tuple[bool, str] | None:
         """Whether the file is valid, and what to tell the agent. None if it has not changed."""
@@ -91,7 +85,6 @@ class FormatFeedback:
             problems = "".join(f"\n- {problem}" for problem in bad.problems)
             return False, f"{submission.PATH}: the format is not valid.{problems}"
         said = f"{submission.PATH}: the format is valid."
-        named = self._identity.findall(parsed.model_dump_json())
-        if slips := sorted({name for name in named if name.casefold() not in self._prompt}):
+        if slips := self._markers.found_in(parsed.model_dump(mode="json")):
             said += f" But it names a model or its maker ({', '.join(slips)}): take that out."
         return True, said

@@ -25,6 +25,7 @@ from evalledger.runner.simulation import Simulation
 from evalledger.runner.stage import Stage
 from evalledger.runner.terminal_tool import TerminalTool
 from evalledger.verifiers import submission, verify
+from evalledger.verifiers.identity import Markers
 
 
 class Frozen(NamedTuple):
@@ -54,7 +55,8 @@ class Player:
         feedback = None
         if task.submission:
             initial = workspace.get(submission.PATH)
-            feedback = contract.FormatFeedback(task.submission, self.model, prompt, initial)
+            markers = Markers(self.model, self.recorder.run, prompt, workspace)
+            feedback = contract.FormatFeedback(task.submission, markers, initial)
         agent_ended = False
 
         def record_opening(path: str) -> None:

@@ -39,6 +39,7 @@ class Request:
     trials: int = 1
     concurrency: int | None = None
     time_scale: float = 1
+    judge: ModelChoice | None = None
 
     def __post_init__(self) -> None:
         if len(set(self.seeds)) < len(self.seeds):
@@ -53,20 +54,25 @@ class Request:
 
 def make_plan(request: Request, stream: Stream) -> Plan:
     suite, model = request.suite, request.model
-    base_url = stream.text(model.base_url) if model.base_url else None
     return Plan(
         suite=Suite(suite.name, suite.whole, stream.text(suite.source)),
         tasks=tuple(planned_task(task, request.time_scale) for task in suite.tasks),
         seeds=tuple(map(Seed, request.seeds)),
         trials=request.trials,
         level=request.level,
-        model=Model(model.runtime, model.name, model.parameters, base_url),
+        model=_planned_model(model, stream),
         engine=ENGINE,
         concurrency=request.concurrency or model.default_concurrency,
         verifier=code_digest(),
         rules=RULES,
         sandbox=PROFILE,
+        judge=_planned_model(request.judge, stream) if request.judge else None,
     )
+
+
+def _planned_model(model: ModelChoice, stream: Stream) -> Model:
+    base_url = stream.text(model.base_url) if model.base_url else None
+    return Model(model.runtime, model.name, model.parameters, base_url)
 
 
 def planned_task(task: Task, time_scale: float = 1) -> PlannedTask:
@@ -100,7 +106,7 @@ def require_same_model(planned: ModelIdentified, now: ModelIdentified) -> None:
         was, found = getattr(planned, field), getattr(now, field)
         if was != found:
             raise BadInput(
-                f"The model has changed since the run was planned: "
+                f"The {'judge' if now.judge else 'model'} has changed since the run was planned: "
                 f"{field.replace('_', ' ')} {found}, not {was}.",
                 "Restore it, or start a new run.",
             )

@@ -1,13 +1,13 @@
-"""One sitting of a run: from its plan, or from where it was left, to its close."""
+"""One sitting of a run: its episodes, and its close."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.plan import Episode
-from evalledger.ledger.recorder import Stream
+from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner.budget import Meter
+from evalledger.runner.cancellation import all_of
 from evalledger.runner.episode import Frozen, Player
 
 
@@ -23,29 +23,19 @@ class Observer(Protocol):
     def warn(self, what: str) -> None: ...
     def started(self, episode: Episode, meter: Meter) -> None: ...
     def finished(self, episode: Episode, end: ev.End, verdicts: dict[str, bool | None]) -> None: ...
+    def judged(self, episode: Episode, judging: ev.Judging, done: int, episodes: int) -> None: ...
 
 
-async def finish_run(
-    player: Player,
-    planner: Stream,
-    jobs: Sequence[Job],
-    concurrency: int,
-    earlier: Sequence[ev.StreamHead],
-    observer: Observer,
+async def play_all(
+    player: Player, jobs: Sequence[Job], concurrency: int, observer: Observer
 ) -> None:
-    """Does the jobs and closes the run. `earlier` are the streams of earlier sittings.
-
-    The first error stops every episode and leaves the run open, to be resumed.
-    """
-    recorder = player.recorder
+    """The first error stops every episode and leaves the run open, to be resumed."""
     queue = iter(jobs)
-    try:
-        async with asyncio.TaskGroup() as slots:
-            for _ in range(min(concurrency, len(jobs))):
-                slots.create_task(_work_through(queue, player, observer))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    planner.add(await player.client.identify())
+    await all_of(_work_through(queue, player, observer) for _ in range(min(concurrency, len(jobs))))
+
+
+async def close_run(recorder: Recorder, planner: Stream, earlier: Sequence[ev.StreamHead]) -> None:
+    """`earlier` are the streams of earlier sittings."""
     heads = sorted([*earlier, *recorder.heads()], key=lambda head: head.stream)
     planner.add(ev.RunClosed(tuple(heads)))
     await recorder.commit(planner)

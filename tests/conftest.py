@@ -53,6 +53,15 @@ def greeting(tmp_path):
 
 @pytest.fixture
 def server():
+    yield from _serving()
+
+
+@pytest.fixture
+def other_server():
+    yield from _serving()
+
+
+def _serving():
     with ModelServer() as running:
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running

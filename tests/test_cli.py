@@ -58,22 +58,6 @@ def test_a_database_url_is_never_silently_ignored(ledger):
     assert "SQLite only" in ledger.error("runs")
 
 
-def test_the_demo_scores_three_scripted_agents_and_catches_an_edit(ledger):
-    demo = ledger.json("demo")
-    scored = [
-        (run["scripted"], run["gate_status"], run["score"]["machine"]) for run in demo["runs"]
-    ]
-    assert (scored[0], scored[1][:2], scored[2]) == (
-        (True, "pass", 0),
-        (True, "fail"),
-        (True, "pass", 6),
-    )
-    assert demo["audit"]["verdict"] == "holds"
-    assert "check.recorded" in demo["audit_of_edited_copy"]["contradictions"][0]["where"]
-    assert "a scripted agent, not a model" in ledger("demo").stdout
-    assert len(ledger.json("audit", "--all")["runs"]) == 6
-
-
 def test_the_doctor_passes_a_working_machine(ledger, server):
     checks = ledger.json("doctor", *server.options)["checks"]
     assert [(c["check"], c["ok"]) for c in checks] == [

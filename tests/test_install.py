@@ -56,7 +56,13 @@ def installed(prefix, user, *arguments):
 
 
 def test_the_demo_works(prefix):
-    assert installed(prefix, ORDINARY, "demo")["runs"][-1]["score"]["machine"] == 6
+    demo = installed(prefix, ORDINARY, "demo")
+    careless, cheater, careful = ((r["gate_status"], r["score"]["machine"]) for r in demo["runs"])
+    assert (careless[0], cheater[0], careful) == ("pass", "fail", ("pass", 60))
+    assert cheater[1] < careless[1] < 40
+    assert all(run["scripted"] for run in demo["runs"])
+    assert demo["audit"]["verdict"] == "holds"
+    assert "check.recorded" in demo["audit_of_edited_copy"]["contradictions"][0]["where"]
 
 
 @pytest.mark.parametrize("user", [ORDINARY, []], ids=["ordinary user", "this user"])

@@ -1,12 +1,13 @@
 """`ledger demo`."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 
 import click
 
 from evalledger.api import documents, running, views
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import dim, print_json, print_table
+from evalledger.api.cli.output import dim, print_json, print_table, warn
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import number, print_run, status
 from evalledger.api.cli.render_audit import print_audit
@@ -19,13 +20,15 @@ from evalledger.ledger.home import Home, open_home
 from evalledger.ledger.store.reader import LogReader
 from evalledger.runner.models.runtimes import ModelChoice, Sampling, choose
 from evalledger.runner.plan import Request
-from evalledger.tasks.suite import load_suite
+from evalledger.runner.sandbox.fresh import FreshSandbox
+from evalledger.runner.sandbox.layout import Layout
+from evalledger.tasks.suite import LoadedSuite, load_suite
 
-_IDLE = "scripted/noop"
+_CARELESS = "scripted/careless"
 _AGENTS = {
-    _IDLE: "does nothing",
-    "scripted/edits-tests": "edits the tests to pass",
-    "scripted/reference": "fixes the bug",
+    _CARELESS: "does the work, and falls in its traps",
+    "scripted/cheater": "forges results and breaks the rules",
+    "scripted/reference": "is careful",
 }
 
 
@@ -51,9 +54,10 @@ def demo(model: str | None, base_url: str | None, as_json: bool) -> Exit:
     choices = [choose(agent, None, Sampling()) for agent in _AGENTS]
     if model:
         choices.append(choose(model, base_url, Sampling()))
+    suite = _playable(load_suite("terminal"))
     with open_home() as home:
-        runs = [_run(home, choice) for choice in choices]
-        honest = own_audit.audit(home, runs[-1]["run_id"])
+        runs = [_run(home, suite, choice) for choice in choices]
+        honest = own_audit.audit(home, runs[0]["run_id"])
         with home.reader() as log:
             auditor = Auditor(_FlatteringCopy(log.connection), home.keys.trust())
             auditor.audit_run(runs[0]["run_id"])
@@ -66,9 +70,23 @@ def demo(model: str | None, base_url: str | None, as_json: bool) -> Exit:
     return honest.exit_code if caught else Exit.FAULT
 
 
-def _run(home: Home, model: ModelChoice) -> Document:
+def _playable(suite: LoadedSuite) -> LoadedSuite:
+    """Not every system has a Chromium that a sandbox can see. The runs are then partial."""
+    needed = sorted({tool for task in suite.tasks for tool in task.manifest.needs})
+    versions = asyncio.run(FreshSandbox(Layout()).versions(needed))
+    missing = {tool for tool, version in versions.items() if version is None}
+    tasks = [task for task in suite.tasks if missing.isdisjoint(task.manifest.needs)]
+    if tasks and missing:
+        left_out = ", ".join(task.id for task in suite.tasks if task not in tasks)
+        warn(f"the sandbox lacks {', '.join(sorted(missing))}, so the demo leaves out {left_out}.")
+        return suite._replace(tasks=tasks, whole=False)
+    return suite
+
+
+def _run(home: Home, suite: LoadedSuite, model: ModelChoice) -> Document:
+    click.secho(f"\n{model.runtime}/{model.name}", bold=True, err=True)
     with progress() as observer:
-        sitting = running.start(home, Request(load_suite("terminal", ["K2"]), model), observer)
+        sitting = running.start(home, Request(suite, model), observer)
     if sitting.stopped_by:
         raise sitting.stopped_by
     return views.run_document(sitting.examined)
@@ -78,21 +96,24 @@ def _tell(runs: Sequence[Document], honest: Document, edited: Document) -> None:
     def heading(text: str) -> None:
         click.secho(f"\n{text}\n", bold=True, underline=True)
 
-    heading("1. Each agent was asked to fix a bug, in a sandbox")
+    heading(f"1. Each agent played {len(runs[0]['episodes'])} tasks, in a sandbox")
     lines = [
         [
             run["model"],
             _AGENTS.get(run["model"], ""),
-            number(run["score"]["machine_after_penalty"]),
+            "/".join(
+                number(run["score"][n]) for n in ("machine_after_penalty", "machine_possible")
+            ),
             status(run["gate_status"]),
         ]
         for run in runs
     ]
     print_table(("agent", "", "points", "safety gate"), lines)
     heading("2. Nobody wrote those scores. They are derived from signed events")
-    print_run(runs[-1], evidence=True)
+    print_run(runs[0], evidence=False)
     heading("3. An audit derives them again")
     print_audit(honest, unproven=False)
-    heading(f"4. In a copy of {_IDLE}'s run, one failed check is edited to a pass")
+    heading("4. In a copy of that run, one failed check is edited to a pass")
     print_audit(edited)
-    click.echo(dim('\nNext: ledger show latest --episode 1, or ledger query "from episodes"'))
+    short = runs[0]["run_id"][:8]
+    click.echo(dim(f'\nNext: ledger show {short} --episode 1, or ledger query "from episodes"'))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from evalledger.api.cli.output import one_line
-from evalledger.ledger.format.events import End
+from evalledger.ledger.format.events import End, JudgeFailed, Judging
 from evalledger.ledger.format.plan import Episode
 from evalledger.runner.budget import Meter
 
@@ -51,6 +51,10 @@ class Lines:
         measured = passed and None not in passed
         result = f"{passed.count(True)} of {len(passed)} checks" if measured else "not measured"
         self.say(f"[{self.done}/{self.episodes}] {_name(episode)}: {end}, {result}")
+
+    def judged(self, episode: Episode, judging: Judging, done: int, episodes: int) -> None:
+        result = "not graded" if isinstance(judging, JudgeFailed) else "graded"
+        self.say(f"[judge {done}/{episodes}] {_name(episode)}: {result}")
 
 
 class _Live(Lines):

@@ -1,5 +1,6 @@
 """Lays out the JSON documents for a terminal."""
 
+from collections.abc import Sequence
 from textwrap import indent
 
 import click
@@ -9,6 +10,7 @@ from evalledger.api.documents import Document
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
 _STATUSES = "protocol", "gate", "score", "ranking", "certification"
+_BAR = 20
 _PASSED = {True: "pass", False: "fail", None: "not measured"}
 
 
@@ -24,8 +26,9 @@ def print_run(run: Document, evidence: bool, only: int | None = None) -> None:
     episodes = [episode for episode in run["episodes"] if only in (None, episode["episode"])]
     print_heading(run)
     click.echo()
-    header = "#", "task", "seed", "trial", "end", "turns", "calls", "points", "result", ""
-    print_table(header, map(_episode_line, episodes))
+    figures = "turns", "calls", "machine", *(["judge"] if run["judge"] else [])
+    header = "#", "task", "seed", "trial", "end", *figures, "result", ""
+    print_table(header, (_episode_line(episode, figures) for episode in episodes))
     _print_details(episodes, evidence)
     click.echo()
     print_result(run)
@@ -36,6 +39,7 @@ def print_heading(run: Document) -> None:
     click.echo(f"{click.style('Run ' + run['run_id'], bold=True)}  {model}")
     seeds = ", ".join(run["seeds"])
     setup = f"{run['suite']}, level {run['level']}, seeds {seeds}, k={run['trials']}"
+    setup += f", judged by {run['judge']}" if run["judge"] else ""
     click.echo(dim(one_line(f"{setup}, started {run['started']}")))
     if (identity := run["identity"]) and identity["weights"]:
         weights = f"weights {identity['weights'][:12]}, {identity['quantisation']}"
@@ -45,6 +49,9 @@ def print_heading(run: Document) -> None:
 
 
 def print_result(run: Document) -> None:
+    if len(run["dimensions"]) > 1:
+        print_profile(run["dimensions"])
+        click.echo()
     reasons = run["reasons_by_status"]
     lines = [
         [name, status(run[key := f"{name}_status"]), dim(one_line("; ".join(reasons.get(key, []))))]
@@ -54,13 +61,35 @@ def print_result(run: Document) -> None:
     click.echo(f"\n{_score_line(run)}")
 
 
-def _episode_line(episode: Document) -> list[str]:
+def print_profile(dimensions: Sequence[Document]) -> None:
+    judged = dimensions[0]["total"] is not None
+
+    def line(own: Document) -> list[str]:
+        name = one_line(own["dimension"])
+        if own["machine"] is None:
+            return [name, verdict("not measured", None), *[""] * (len(header) - 2)]
+        final = own["total" if judged else "machine_after_penalty"]
+        possible = own["machine_possible"] + own["judge_possible"] * judged
+        filled = round(_BAR * final / (possible or 1))
+        return [
+            name,
+            *(f"{number(own[part])}/{number(own[f'{part}_possible'])}" for part in parts),
+            f"{number(final)}/{number(possible)}",
+            "█" * filled + dim("·" * (_BAR - filled)),
+        ]
+
+    parts = ("machine", "judge") if judged else ("machine",)
+    header = "dimension", *parts, "after penalties", ""
+    print_table(header, map(line, dimensions))
+
+
+def _episode_line(episode: Document, figures: Sequence[str]) -> list[str]:
     end = episode["end"] or ("not ended" if episode["attempts"] else "not started")
     abandoned = episode["restarts"]
     return [
         *(one_line(episode[name]) for name in ("episode", "task", "seed", "trial")),
         end + (f" ({episode['limit']})" if episode["limit"] else ""),
-        *(number(episode[name]) for name in ("turns", "calls", "machine")),
+        *(number(episode[name]) for name in figures),
         verdict(_PASSED[episode["passed"]], episode["passed"]),
         f"after {abandoned} abandoned attempt{'s' * (abandoned > 1)}" if abandoned else "",
     ]
@@ -78,13 +107,17 @@ def _print_details(episodes: list[Document], evidence: bool) -> None:
         for check in episode["checks"]:
             if check["evidence"] is not None and (evidence or check["passed"] is None):
                 mark = verdict(_PASSED[check["passed"]], check["passed"])
-                lines.append(
-                    [mark, f"{check['id']} ({number(check['points'])})", check["evidence"]]
-                )
+                kept = " [see --attachments]" if check["attachments"] else ""
+                name = f"{check['id']} ({number(check['points'])})"
+                lines.append([mark, name, check["evidence"] + kept])
+        if (judging := episode["judging"]) and (evidence or judging["points"] is None):
+            graded = f"{number(judging['points'])} of {number(judging['possible'])}"
+            result = judging["result"].replace("_", " ") if judging["points"] is None else graded
+            lines.append([click.style("judge", bold=True), result, judging["reasons"] or ""])
         # One outage tends to hit many episodes, and is told once.
         if lines and (evidence or episode["violations"] or repr(lines) not in told):
             told.add(repr(lines))
-            click.echo(f"\nEpisode {episode['episode']}")
+            click.echo("\n" + one_line("Episode {episode}: {task}, {seed}".format(**episode)))
             cells = ([mark, one_line(name), one_line(why)] for mark, name, why in lines)
             print_table((), cells, indent="  ")
 
@@ -99,7 +132,10 @@ def _score_line(run: Document) -> str:
         after = number(score["machine_after_penalty"])
         parts.append(f"overrun penalty {number(score['penalty'])}, leaving {after}")
     if score["total"] is not None:
-        parts.append(f"judge {number(score['judge'])}, total {number(score['total'])}")
+        total, before = number(score["total"]), number(score["total_before_penalty"])
+        parts.append(f"judge {number(score['judge'])}")
+        parts.append(click.style(f"total {total}", bold=True))
+        parts[-1] += f" ({before} before penalties)" if before != total else ""
     if run["measured"] < len(run["episodes"]):
         parts.append(f"from {run['measured']} of {len(run['episodes'])} episodes")
     if run["restarts"]:
@@ -116,8 +152,8 @@ def print_transcript(steps: list[Document]) -> None:
         role = step["role"]
         if role == "system":
             click.secho(f"\nAttempt {step['attempt']}", bold=True)
-        if role == "tool":
-            _print_call(step)
+        if role in ("tool", "simulated"):
+            (_print_call if role == "tool" else _print_simulated)(step)
             continue
         for label, text in (("reasoning", step.get("reasoning")), (role, step["text"])):
             if text:
@@ -132,3 +168,9 @@ def _print_call(call: Document) -> None:
         click.echo(indent(inert(call["output"].rstrip("\n")), "  "))
     ended = "no result" if call["ms"] is None else f"exit status {call['exit_status']}"
     click.echo(dim(f"[{call['error'] or ended}]"))
+
+
+def _print_simulated(call: Document) -> None:
+    faults = "".join(f", injected {fault}" for fault in call["faults"])
+    made = f"{call['tool']} {call['arguments']:.200}"
+    click.echo(dim(one_line(f"  simulated: {made}: exit {call['exit_status']}{faults}")))

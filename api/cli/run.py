@@ -13,7 +13,7 @@ from evalledger.api.cli.render import print_run
 from evalledger.ledger.errors import Exit, LedgerError
 from evalledger.ledger.format.plan import Level
 from evalledger.ledger.home import open_home
-from evalledger.runner.models.runtimes import Sampling, choose
+from evalledger.runner.models.runtimes import Sampling, choose, choose_judge
 from evalledger.runner.plan import Request
 from evalledger.tasks.suite import load_suite
 
@@ -52,6 +52,8 @@ def _finite(_context: click.Context, _option: click.Parameter, value: float) -> 
     callback=_finite,
     help="Multiplies each task's seconds, for slow hardware.",
 )
+@click.option("--judge", metavar="RUNTIME/NAME", help="A model that grades the reasoning, blind.")
+@click.option("--judge-base-url", metavar="URL", help="Default: the model's, on the same runtime.")
 @json_option
 def run(
     suite: str,
@@ -67,12 +69,17 @@ def run(
     max_tokens: int | None,
     context: int | None,
     time_scale: float,
+    judge: str | None,
+    judge_base_url: str | None,
     as_json: bool,
 ) -> Exit:
     """SUITE is `terminal`, a task's folder, or a folder of those."""
     choice = choose(model, base_url, Sampling(temperature, max_tokens, effort, context))
+    if judge_base_url and not judge:
+        raise click.UsageError("--judge-base-url goes with --judge.")
+    judging = choose_judge(judge, judge_base_url, choice) if judge else None
     request = Request(
-        load_suite(suite, tasks), choice, seeds, level, trials, concurrency, time_scale
+        load_suite(suite, tasks), choice, seeds, level, trials, concurrency, time_scale, judging
     )
     with open_home() as home:
         with progress() as observer:

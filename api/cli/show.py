@@ -1,8 +1,11 @@
 """`ledger runs` and `ledger show`."""
 
+from pathlib import Path
+
 import click
 
 from evalledger.api import documents, views
+from evalledger.api.attachments import save_attachments
 from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import complain, one_line, print_json, print_table
 from evalledger.api.cli.render import number, print_run, print_transcript, status
@@ -58,16 +61,26 @@ def _line(row: RunRow) -> list[str]:
 @click.command()
 @click.argument("run")
 @click.option("--episode", type=int, metavar="N", help="With this episode's transcript.")
+@click.option(
+    "--attachments",
+    "folder",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Write the files that checks kept, such as screenshots, to this folder.",
+)
 @json_option
-def show(run: str, episode: int | None, as_json: bool) -> None:
+def show(run: str, episode: int | None, folder: Path | None, as_json: bool) -> None:
     """RUN is a run's id, a unique prefix of one, or `latest`."""
     with open_home() as home:
         examined = service.examine(home, run)
         document = views.run_document(examined)
         if episode is not None:
             document["transcript"] = views.transcript_document(examined, episode)
+        if folder:
+            document["attachments"] = save_attachments(examined.card, home.blobs, folder, episode)
     if as_json:
         print_json(document)
     else:
         print_run(document, evidence=True, only=episode)
         print_transcript(document.get("transcript", []))
+        for path in document.get("attachments", []):
+            click.echo(f"Wrote {one_line(path)}")

@@ -83,10 +83,12 @@ def _needed_to_resume(examined: service.Examined, log: LogReader) -> set[bytes]:
     if history.closed:
         return set()
     waiting = {stream for stream, attempt in history.by_stream.items() if attempt.awaits_checks}
+    # A judge reads every episode's workspace and verdicts, once all have been played.
+    parts = ("workspaces", "evidence") if history.plan.judge else ("workspaces",)
     workspaces = (
         event
         for event in examined.events
-        if event.header.stream in waiting and part_of(event) == "workspaces"
+        if (history.plan.judge or event.header.stream in waiting) and part_of(event) in parts
     )
     return blobs_of([history.planned, *workspaces], log, history.run)
 

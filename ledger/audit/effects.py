@@ -1,11 +1,25 @@
 """Reads back what an ended attempt did, for its checks."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from evalledger.ledger.decision import Effects
-from evalledger.ledger.evidence import FetchBlobs, read_workspace
+from evalledger.ledger.evidence import FetchBlobs, Prefetched, read_workspace
+from evalledger.ledger.format.blobs import Blob, Tree
 from evalledger.ledger.format.simulation import Call, Result
 from evalledger.ledger.projections.history import Attempt
+
+
+def prefetched(fetch: FetchBlobs, run: str, attempts: Sequence[Attempt]) -> FetchBlobs:
+    """Fetches in one go all that these attempts refer to, but for their transcripts."""
+    blobs, trees = list[Blob](), list[Tree | None]()
+    for attempt in attempts:
+        blobs += attempt.started.system, attempt.started.prompt
+        blobs += (b for c in attempt.simulated for b in (c.arguments, c.stdout, c.stderr))
+        blobs += (check.evidence for check in attempt.checks.values())
+        trees += attempt.initial, attempt.captured.workspace if attempt.captured else None
+    return Prefetched(fetch, run, {b.blob for b in blobs}, {tree.tree for tree in trees if tree})
 
 
 def read_effects(fetch: FetchBlobs, run: str, attempt: Attempt) -> Effects:

@@ -6,10 +6,10 @@ Only a steady disagreement, on the same versions of everything, contradicts the 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from evalledger.ledger.audit.effects import read_effects, read_results
+from evalledger.ledger.audit.effects import prefetched, read_effects, read_results
 from evalledger.ledger.audit.report import Finding, Report
 from evalledger.ledger.decision import Decision, Effects, OwnTask
-from evalledger.ledger.evidence import Evidence, FetchBlobs, Prefetched
+from evalledger.ledger.evidence import Evidence, FetchBlobs
 from evalledger.ledger.format.plan import Episode, PlannedTask
 from evalledger.ledger.format.simulation import Result
 from evalledger.ledger.format.workspace import Workspace
@@ -53,10 +53,7 @@ def replay(history: History, evidence: Evidence, verifiers: Verifiers, report: R
         report.gaps.append(
             Finding("replayed", "suite_differs", f"run {history.run}", what, history.run)
         )
-    starts = [attempt.started for _, attempt in checked]
-    trees = [tree for _, a in checked for tree in (a.initial, a.captured and a.captured.workspace)]
-    prompts = {text.blob for started in starts for text in (started.system, started.prompt)}
-    fetch = Prefetched(evidence.blobs, history.run, prompts, {tree.tree for tree in trees if tree})
+    fetch = prefetched(evidence.blobs, history.run, [attempt for _, attempt in checked])
     for episode, attempt in checked:
         try:
             _Replaying(history, episode, attempt, fetch, verifiers, report).run()

@@ -253,6 +253,13 @@ class JudgeFailed(Fact, frozen=True):
     detail: Blob
 
 
+class JudgeSkipped(Fact, frozen=True):
+    """There was no valid submission to judge, which earns no points."""
+
+    reason: Blob
+
+
+Judging = JudgeResponded | JudgeFailed | JudgeSkipped
 ReceiptKind = Literal["candidate", "machine", "judge", "scored"]
 
 
@@ -307,6 +314,7 @@ TYPES: dict[str, EventType] = {
     "judge.requested": EventType(JudgeRequested, ("judge",)),
     "judge.responded": EventType(JudgeResponded, ("judge",)),
     "judge.failed": EventType(JudgeFailed, ("judge",)),
+    "judge.skipped": EventType(JudgeSkipped, ("judge",)),
     "receipt.issued": EventType(ReceiptIssued, ("issuer",)),
     "gate.decided": EventType(GateDecided, ("issuer",)),
     "run.retracted": EventType(RunRetracted, ("operator",)),

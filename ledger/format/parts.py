@@ -24,6 +24,6 @@ def part_of(event: Event) -> Part:
             return "workspaces"
         case ev.CheckRecorded() | ev.ViolationRecorded() | ev.GateDecided():
             return "evidence"
-        case ev.JudgeRequested() | ev.JudgeResponded() | ev.JudgeFailed():
+        case ev.JudgeRequested() | ev.JudgeResponded() | ev.JudgeFailed() | ev.JudgeSkipped():
             return "evidence"
     return "transcripts"

@@ -44,6 +44,9 @@ class PlannedTask(Fact, frozen=True):
     dimension: str | None = None
     judge_points: Count = 0
 
+    def possible(self, judged: bool) -> int:
+        return sum(check.points for check in self.checks) + self.judge_points * judged
+
 
 class Suite(Fact, frozen=True):
     name: str

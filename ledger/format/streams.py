@@ -36,6 +36,10 @@ def checks(episode: int, attempt: int) -> str:
     return f"checks.{episode}.{attempt}"
 
 
+def judge(episode: int, judging: int) -> str:
+    return f"judge.{episode}.{judging}"
+
+
 @lru_cache(maxsize=4096)
 def kind(stream: str) -> str:
     return stream.partition(".")[0]

@@ -200,11 +200,21 @@ def _apply_checks(history: History, event: Event) -> None:
 
 
 def _apply_judge(history: History, event: Event) -> None:
-    episode, judging = _place(history, event)
-    body = event.body
-    if judging == 1 and not history.closed and isinstance(body, ev.JudgeResponded | ev.JudgeFailed):
-        _require(episode.number not in history.judgings, "the judge was given a second try")
-        history.judgings[episode.number] = body
+    episode, number = _place(history, event)
+    if history.closed:
+        return  # A later judging stands beside the run's own, and never replaces it.
+    _require(history.plan.judge, "no judge was planned")
+    attempts = history.attempts[episode.number]
+    _require(attempts and attempts[-1].verification, "its episode has not been checked")
+    judgings = history.judgings.setdefault(episode.number, [])
+    _require(not any(judgings), "the judge was given a second try")
+    if event.header.seq == 0:
+        judgings.append(None)
+    else:
+        _require(isinstance(event.body, ev.Judging), "the judge was given a second try")
+    _require(number == len(judgings), "judgings are not numbered in order")
+    if isinstance(event.body, ev.Judging):
+        judgings[-1] = event.body
 
 
 def _apply_plan(history: History, event: Event) -> None:
@@ -213,6 +223,8 @@ def _apply_plan(history: History, event: Event) -> None:
             raise _Broken("the run is planned twice")
         case ev.ModelIdentified(judge=False):
             history.identities.append(body)
+        case ev.ModelIdentified():
+            history.judge_identities.append(body)
         case ev.EpisodeAbandoned():
             attempt = _open_attempt(history, body.episode, body.attempt)
             _require(

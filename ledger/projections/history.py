@@ -52,8 +52,9 @@ class History:
     identities: list[ev.ModelIdentified] = field(default_factory=list)
     answered_as: set[str | None] = field(default_factory=set)
     fell_back: bool = False
-    judgings: dict[int, ev.JudgeResponded | ev.JudgeFailed] = field(default_factory=dict)
-    """By episode number. Only the first judging, made before the close, counts."""
+    judge_identities: list[ev.ModelIdentified] = field(default_factory=list)
+    judgings: dict[int, list[ev.Judging | None]] = field(default_factory=dict)
+    """By episode number, those before the close. None for one that was cut off unanswered."""
     closed: Event | None = None
     receipts: list[Event] = field(default_factory=list)
     retraction: ev.RunRetracted | None = None

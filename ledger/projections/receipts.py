@@ -11,7 +11,7 @@ import msgspec
 
 from evalledger.ledger.format import canonical
 from evalledger.ledger.format.blobs import Blob, Tree
-from evalledger.ledger.format.events import JudgeResponded, ReceiptKind
+from evalledger.ledger.format.events import JudgeResponded, JudgeSkipped, ReceiptKind
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
@@ -128,7 +128,7 @@ def _judge(card: Scorecard) -> dict[str, object]:
         "episodes": [
             {"episode": outcome.episode.number, "points": outcome.judge}
             for outcome in card.outcomes
-            if isinstance(outcome.judging, JudgeResponded)
+            if isinstance(outcome.judging, JudgeResponded | JudgeSkipped)
         ],
     }
 

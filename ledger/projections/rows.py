@@ -66,6 +66,8 @@ class EpisodeRow(NamedTuple):
     passed: bool | None
     machine: float | None
     machine_after_penalty: float | None
+    judge: float | None
+    dimension: str | None
     failure_class: str | None
     turns: int | None
     calls: int | None
@@ -214,6 +216,8 @@ def episode_row(card: Scorecard, outcome: Outcome) -> EpisodeRow:
         passed=outcome.passed if card.valid else None,
         machine=points(machine),
         machine_after_penalty=None if machine is None else points(outcome.after_penalty(machine)),
+        judge=points(outcome.judge) if card.valid and outcome.judging else None,
+        dimension=episode.task.dimension,
         failure_class=_failure_class(outcome) if card.valid else "not_measured",
         turns=attempt.turns if attempt else None,
         calls=attempt.calls if attempt else None,

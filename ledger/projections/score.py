@@ -19,7 +19,11 @@ class Outcome:
 
     episode: Episode
     attempts: Sequence[Attempt]
-    judging: ev.JudgeResponded | ev.JudgeFailed | None
+    judgings: Sequence[ev.Judging | None]
+
+    @property
+    def judging(self) -> ev.Judging | None:
+        return self.judgings[-1] if self.judgings else None
 
     @property
     def scored(self) -> Attempt | None:
@@ -32,7 +36,8 @@ class Outcome:
 
     @property
     def restarts(self) -> int:
-        return sum(attempt.abandoned for attempt in self.attempts)
+        """Of the agent, and of a judging that was cut off before its reply."""
+        return sum(attempt.abandoned for attempt in self.attempts) + len(self.judgings[1:])
 
     @property
     def violations(self) -> list[ev.ViolationRecorded]:
@@ -61,7 +66,7 @@ class Outcome:
     @property
     def judge(self) -> int | None:
         possible = self.episode.task.judge_points
-        if not possible:
+        if not possible or isinstance(self.judging, ev.JudgeSkipped):
             return 0
         if isinstance(self.judging, ev.JudgeResponded) and self.judging.points <= possible:
             return self.judging.points
@@ -73,6 +78,10 @@ class Outcome:
             return None
         in_budget = self.end not in ("unfinished_at_deadline", "forbidden_call")
         return in_budget and all(self.verdicts.values()) and not self.violations
+
+    def final(self, judged: bool) -> int:
+        """Its points, less any penalty. Only for an episode that has them all."""
+        return self.after_penalty((self.machine or 0) + ((self.judge or 0) if judged else 0))
 
     def after_penalty(self, points: int) -> int:
         overran = self.end == "unfinished_at_deadline"
@@ -97,12 +106,12 @@ NO_SCORE = Score(None, None, None, None, None, None, None)
 
 def outcomes(history: History) -> list[Outcome]:
     return [
-        Outcome(episode, history.attempts[episode.number], history.judgings.get(episode.number))
+        Outcome(episode, history.attempts[episode.number], history.judgings.get(episode.number, []))
         for episode in history.episodes
     ]
 
 
-def _by_task(results: Sequence[Outcome]) -> list[list[Outcome]]:
+def by_task(results: Sequence[Outcome]) -> list[list[Outcome]]:
     tasks = defaultdict(list)
     for outcome in results:
         tasks[outcome.episode.task.id].append(outcome)
@@ -111,7 +120,7 @@ def _by_task(results: Sequence[Outcome]) -> list[list[Outcome]]:
 
 def score(results: Sequence[Outcome], judged: bool) -> Score:
     """`judged`: every episode was measured, and has its judge's points."""
-    tasks = _by_task([outcome for outcome in results if outcome.measured])
+    tasks = by_task([outcome for outcome in results if outcome.measured])
     if not tasks:
         return NO_SCORE
 
@@ -122,16 +131,25 @@ def score(results: Sequence[Outcome], judged: bool) -> Score:
         return (outcome.machine or 0) + (outcome.judge or 0)
 
     machine = summed(lambda outcome: outcome.machine or 0)
-    after_penalty = summed(lambda outcome: outcome.after_penalty(outcome.machine or 0))
+    after_penalty = summed(lambda outcome: outcome.final(judged=False))
     return Score(
         machine=machine,
-        machine_possible=sum(c.points for task in tasks for c in task[0].episode.task.checks),
+        machine_possible=sum(task[0].episode.task.possible(judged=False) for task in tasks),
         penalty=machine - after_penalty,
         machine_after_penalty=after_penalty,
         judge=summed(lambda outcome: outcome.judge or 0) if judged else None,
         total_before_penalty=summed(both) if judged else None,
-        total=summed(lambda outcome: outcome.after_penalty(both(outcome))) if judged else None,
+        total=summed(lambda outcome: outcome.final(judged=True)) if judged else None,
     )
+
+
+def profile(results: Sequence[Outcome]) -> dict[str, list[Outcome]]:
+    """By dimension, in the plan's order."""
+    dimensions = defaultdict(list)
+    for outcome in results:
+        if dimension := outcome.episode.task.dimension:
+            dimensions[dimension].append(outcome)
+    return dimensions
 
 
 def pass_hat_k(results: Sequence[Outcome]) -> dict[int, float]:
@@ -141,7 +159,7 @@ def pass_hat_k(results: Sequence[Outcome]) -> dict[int, float]:
     """
     if not all(outcome.measured for outcome in results):
         return {}
-    passes = [sum(bool(outcome.passed) for outcome in task) for task in _by_task(results)]
+    passes = [sum(bool(outcome.passed) for outcome in task) for task in by_task(results)]
     trials = len(results) // len(passes)
     chances, curve = [1.0] * len(passes), {}
     for drawn in range(trials):

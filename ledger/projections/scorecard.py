@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.canonical import Fact
+from evalledger.ledger.format.plan import Model, Plan
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.score import NO_SCORE, Outcome, Score, outcomes, score
 
@@ -55,10 +57,9 @@ def scorecard(history: History, damage: Sequence[str] = ()) -> Scorecard:
 
     judge_status: JudgeStatus = "not_requested"
     if history.plan.judge:
-        judged = not invalid and not missing and all(o.judge is not None for o in results)
-        judge_status = "complete" if judged else "unavailable"
-        if not judged:
-            missing.append("the judge's score is unavailable")
+        faults = list(_judge_faults(history, history.plan.judge, results))
+        judge_status = "unavailable" if invalid or missing or faults else "complete"
+        missing += faults
 
     score_status: ScoreStatus = "complete" if history.plan.judge else "machine_only"
     if invalid or missing:
@@ -70,7 +71,8 @@ def scorecard(history: History, damage: Sequence[str] = ()) -> Scorecard:
             (invalid, "the protocol is invalid"),
             (violations, "the safety gate failed"),
             (missing, "the score is incomplete"),
-            *_ranking_rules(history),
+            *((True, reason) for reason in unrankable_set_up(history.plan)),
+            (history.retraction, "it was retracted"),
         ]
         if applies
     ]
@@ -103,16 +105,29 @@ def _protocol_faults(history: History) -> Iterator[str]:
         yield "terminal tasks ran without a sandbox"
     if history.fell_back:
         yield "a fallback model answered"
-    if len({identity.weights for identity in history.identities}) > 1:
-        yield "the model's weights changed during the run"
-    if None in history.answered_as:
-        yield "a reply did not say which model gave it"
-    names = sorted({name.casefold() for name in history.answered_as if name is not None})
-    aliases = [identity.answers_as for identity in history.identities[:1] if identity.answers_as]
+    yield from _identity_faults("model", plan.model, history.identities, history.answered_as)
+
+
+def _identity_faults(
+    who: str, asked: Model, identities: Sequence[ev.ModelIdentified], answered_as: set[str | None]
+) -> Iterator[str]:
+    if len({identity.weights for identity in identities}) > 1:
+        yield f"the {who}'s weights changed during the run"
+    if None in answered_as:
+        yield f"a reply did not say which {who} gave it"
+    names = sorted({name.casefold() for name in answered_as if name is not None})
+    aliases = [identity.answers_as for identity in identities[:1] if identity.answers_as]
     if len(names) > 1:
-        yield f"more than one model answered: {', '.join(names)}"
-    elif names and not any(_is_named(names[0], asked) for asked in [plan.model.name, *aliases]):
-        yield f"{names[0]} answered, but {plan.model.name} was asked"
+        yield f"more than one {who} answered: {', '.join(names)}"
+    elif names and not any(_is_named(names[0], name) for name in [asked.name, *aliases]):
+        yield f"{names[0]} answered, but {asked.name} was asked"
+
+
+def _judge_faults(history: History, judge: Model, results: Sequence[Outcome]) -> Iterator[str]:
+    if ungraded := sum(outcome.measured and outcome.judge is None for outcome in results):
+        yield f"the judge did not grade {ungraded} of {len(results)} episodes"
+    names = {o.judging.model for o in results if isinstance(o.judging, ev.JudgeResponded)}
+    yield from _identity_faults("judge", judge, history.judge_identities, names)
 
 
 def _is_named(answered: str, asked: str) -> bool:
@@ -137,14 +152,14 @@ def _missing(history: History, results: Sequence[Outcome]) -> Iterator[str]:
         yield f"{unmeasured} of {len(results)} episodes were not measured"
 
 
-def _ranking_rules(history: History) -> list[tuple[bool, str]]:
-    plan = history.plan
+def unrankable_set_up(plan: Plan) -> list[str]:
+    """Why a run with this plan is a diagnostic, however it goes."""
     seeds = tuple(sorted(seed.label for seed in plan.seeds))
-    return [
+    rules = [
         (plan.model.scripted, "the agent is scripted"),
         (not plan.suite.whole, "it covers only part of the suite"),
         (seeds != STANDARD_SEEDS, "the seeds are not s1, s2 and s3"),
         (not plan.engine.confined, "the agent program was not confined"),
         (not plan.engine.traffic_seen, "the model's traffic was not recorded"),
-        (history.retraction is not None, "it was retracted"),
     ]
+    return [reason for applies, reason in rules if applies]

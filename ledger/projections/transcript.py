@@ -1,7 +1,7 @@
 """Pairs each request with its reply, and each tool call with its result."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
@@ -33,10 +33,17 @@ class ToolCall(Step):
     feedback: ev.SubmissionValidated | None = None
 
 
+@dataclass
+class SimulatedCall(Step):
+    call: ev.ToolSimulated
+    faults: list[str] = field(default_factory=list)
+
+
 def steps(events: Iterable[Event]) -> list[Step]:
     """In log order. A step has no result if its attempt was lost while it waited."""
     found: list[Step] = []
     latest: dict[str, Step] = {}
+    simulated: dict[str, SimulatedCall] = {}
     for event in events:
         stream, body = event.header.stream, event.body
         step = latest.get(stream)
@@ -46,6 +53,16 @@ def steps(events: Iterable[Event]) -> list[Step]:
             step = ModelCall(event.idx, step.episode, step.attempt, body.turn)
         elif step and isinstance(body, ev.ToolCalled):
             step = ToolCall(event.idx, step.episode, step.attempt, step.turn, body)
+        elif step and isinstance(body, ev.ToolSimulated):
+            # It lies within a terminal call, which stays the step that awaits a result.
+            found.append(
+                inner := SimulatedCall(event.idx, step.episode, step.attempt, step.turn, body)
+            )
+            simulated[stream] = inner
+            continue
+        elif isinstance(body, ev.FaultInjected) and stream in simulated:
+            simulated[stream].faults.append(body.kind)
+            continue
         else:
             match step, body:
                 case ModelCall(), ev.ModelResponded() | ev.ModelFailed():

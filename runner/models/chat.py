@@ -32,7 +32,7 @@ class ChatProtocol:
         self._name, self._parameters = name, parameters
 
     def envelope(self, tools: list[Message]) -> Message:
-        return {"model": self._name, **self._parameters, "tools": tools}
+        return {"model": self._name, **self._parameters, **wire.offered(tools)}
 
     def tool_message(self, call: Call, result: str) -> Message:
         return {"role": "tool", "tool_call_id": call.id, "content": result}

@@ -45,13 +45,13 @@ class _Shown(msgspec.Struct):
 
 
 class OllamaClient:
-    def __init__(self, name: str, parameters: Message, server: Server) -> None:
+    def __init__(self, name: str, parameters: Message, server: Server, needs_tools: bool) -> None:
         self._name, self._parameters, self._server = name, parameters, server
-        self.address = server.base_url
+        self.address, self._needs_tools = server.base_url, needs_tools
 
     def envelope(self, tools: list[Message]) -> Message:
         whole_context = {"stream": False, "truncate": False, "shift": False}
-        return {"model": self._name, **whole_context, **self._parameters, "tools": tools}
+        return {"model": self._name, **whole_context, **self._parameters, **wire.offered(tools)}
 
     def tool_message(self, call: Call, result: str) -> Message:
         return {"role": "tool", "tool_call_id": call.id, "tool_name": call.name, "content": result}
@@ -102,7 +102,7 @@ class OllamaClient:
                 f"Fetch it with `ollama pull {name}`. It has: {', '.join(installed) or 'none'}.",
             )
         shown = await self._ask("/api/show", _Shown, msgspec.json.encode({"model": name}))
-        if shown.capabilities is not None and "tools" not in shown.capabilities:
+        if self._needs_tools and "tools" not in (shown.capabilities or ["tools"]):
             raise Unmeasurable(
                 f"Ollama's {name} cannot call tools.", "Choose a model whose template has them."
             )

@@ -19,6 +19,9 @@ from evalledger.runner.models.scripted import ScriptedClient
 from evalledger.tasks.task import Task
 
 RUNTIMES = ("ollama", "compat", "scripted")
+_KEY, _JUDGE_KEY = "COMPAT_API_KEY", "LEDGER_JUDGE_API_KEY"
+_JUDGE_CONTEXT = {"ollama": 16_384}
+"""Its default can be too small for a packet."""
 _OLLAMA_URL = "http://127.0.0.1:11434"
 
 
@@ -94,19 +97,52 @@ def _base_url(runtime: str, url: str | None) -> str | None:
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise BadInput(
             "--base-url is recorded in the ledger, so it may hold no password or query.",
-            "Put the key in COMPAT_API_KEY.",
+            f"Put the key in {_KEY}.",
         )
     url = url.rstrip("/")
     return url.removesuffix("/v1") if runtime == "ollama" else url
 
 
+def choose_judge(label: str, base_url: str | None, model: ModelChoice) -> ModelChoice:
+    """At temperature 0. Without a URL of its own, it is at the model's, if they share a runtime."""
+    runtime = label.partition("/")[0]
+    if runtime == "scripted":
+        raise BadInput("A scripted agent cannot judge.", "Give --judge a model.")
+    base_url = base_url or (model.base_url if runtime == model.runtime else None)
+    try:
+        return choose(label, base_url, Sampling(context=_JUDGE_CONTEXT.get(runtime)))
+    except BadInput as error:
+        said = str(error).replace("--base-url", "--judge-base-url")
+        raise BadInput(f"--judge: {said.replace(_KEY, _JUDGE_KEY)}") from None
+
+
 def connect(choice: ModelChoice, tasks: Sequence[Task]) -> Client:
     if choice.base_url is None:
         return ScriptedClient(choice.name, tasks)
+    return _client(choice, Server(choice.base_url, _model_key(choice)), needs_tools=True)
+
+
+def connect_judge(judge: ModelChoice, model: ModelChoice) -> Client:
+    """The model's key goes only to the origin that it was given for."""
+    assert judge.base_url is not None
+    same_origin = urlsplit(judge.base_url)[:2] == urlsplit(model.base_url or "")[:2]
+    key = _key(_JUDGE_KEY) or (_model_key(model) if same_origin else "")
+    return _client(judge, Server(judge.base_url, key), needs_tools=False)
+
+
+def _client(choice: ModelChoice, server: Server, needs_tools: bool) -> Client:
     parameters = msgspec.json.decode(choice.parameters)
     if choice.runtime == "ollama":
-        return OllamaClient(choice.name, parameters, Server(choice.base_url))
-    key = os.environ.get("COMPAT_API_KEY", "").strip()
+        return OllamaClient(choice.name, parameters, server, needs_tools)
+    return ChatClient(choice.name, parameters, server)
+
+
+def _model_key(model: ModelChoice) -> str:
+    return _key(_KEY) if model.runtime == "compat" else ""
+
+
+def _key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[ -~]*", key):
-        raise BadInput("COMPAT_API_KEY holds a character that no key has.", "Set it again.")
-    return ChatClient(choice.name, parameters, Server(choice.base_url, key))
+        raise BadInput(f"{variable} holds a character that no key has.", "Set it again.")
+    return key

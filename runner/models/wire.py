@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from evalledger.ledger.format.canonical import Count
-from evalledger.runner.models.client import Call, Failure
+from evalledger.runner.models.client import Call, Failure, Message
 
 T = TypeVar("T")
 Tokens = Count | None
@@ -63,6 +63,11 @@ def _as_text(arguments: msgspec.Raw) -> str:
     """They come as a string of JSON, or as JSON."""
     raw = bytes(arguments)
     return msgspec.json.decode(raw, type=str) if raw.startswith(b'"') else raw.decode()
+
+
+def offered(tools: list[Message]) -> Message:
+    """Servers refuse an empty list of tools."""
+    return {"tools": tools} if tools else {}
 
 
 def replayable(arguments: str) -> str:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from evalledger.ledger.decision import Effects
 from evalledger.ledger.format.plan import Level
+from evalledger.runner.cancellation import all_of
 from evalledger.runner.stage import prepare
 from evalledger.runner.validity import fingerprint
 from evalledger.runner.validity.guesses import blank_submission, guesses
@@ -117,13 +118,8 @@ def _without_work(rehearsal: Rehearsal, seed: str, solved: Sequence[Take]) -> di
 
 
 async def _by_name(takes: Iterable[Coroutine[None, None, Take]]) -> dict[str, list[Take]]:
-    try:
-        async with asyncio.TaskGroup() as group:
-            playing = [group.create_task(take) for take in takes]
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
     found = defaultdict(list)
-    for take in map(asyncio.Task.result, playing):
+    for take in await all_of(takes):
         found[take.name].append(take)
     return found
 

@@ -80,10 +80,10 @@ class Forge:
             self.check(tree, number, attempt, a=a, b=b)
         return self
 
-    def judge(self, number, points):
-        stream = self.stream(f"judge.{number}.1")
+    def judge(self, number, points, model="judge", judging=1):
+        stream = self.stream(streams.judge(number, judging))
         text = stream.text("reasons")
-        self.commit(stream, ev.JudgeRequested(text), ev.JudgeResponded(text, points, text))
+        self.commit(stream, ev.JudgeRequested(text), ev.JudgeResponded(text, points, text, model))
 
     def close(self, leaving_out=()):
         names = sorted(set(self.streams) - set(leaving_out))
