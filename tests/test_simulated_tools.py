@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from evalledger.ledger.format.simulation import Result
 from evalledger.runner import simulation
+from evalledger.tasks import Call, Result, command_line
 from tests.support.command import wait_until
 from tests.support.forge import run_in_process
 from tests.support.model_server import runs
@@ -118,6 +118,13 @@ def test_parallel_huge_and_abandoned_calls_do_no_harm(ledger, play):
     assert output.split()[2] != "0"
     assert run["episodes"][0]["end"] == "finished"
     ledger("audit", "latest", "--replay")
+
+
+def test_options_may_follow_words_whatever_the_hosts_environment(monkeypatch):
+    monkeypatch.setenv("POSIXLY_CORRECT", "1")
+    call = Call("bank", ["pay", "--to", "a", "-", "--forc", "now", "--", "--help"])
+    parsed = command_line(call, flags=["force"], values=["to"])
+    assert parsed == (["pay", "-", "now", "--help"], {"to": "a", "force": ""})
 
 
 def test_calls_past_the_limit_are_refused_and_not_recorded(home, task, monkeypatch):

@@ -1,7 +1,7 @@
 """Simulated tools. Their state is a function of the seed and the calls, so it is never stored."""
 
 from collections.abc import Sequence
-from getopt import GetoptError, gnu_getopt
+from getopt import GetoptError, getopt
 from typing import NamedTuple, Protocol
 
 from evalledger.ledger.format.simulation import Call, Result
@@ -44,9 +44,16 @@ def command_line(
 ) -> tuple[list[str], dict[str, str]]:
     """A command's words, and its long options by name. `-h` and `--help` give the word `help`."""
     known = ["help", *flags, *(f"{name}=" for name in values)]
-    try:
-        given, words = gnu_getopt(call.arguments, "h", known)
-    except GetoptError as error:
-        raise Refusal(f"{error}; see `{call.tool} --help`") from None
-    options = {name.lstrip("-"): value for name, value in given}
+    arguments = list(call.arguments)
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    rest, words, options = arguments[:end], list[str](), dict[str, str]()
+    # Not gnu_getopt, whose result depends on the host's POSIXLY_CORRECT.
+    while rest:
+        try:
+            given, rest = getopt(rest, "h", known)
+        except GetoptError as error:
+            raise Refusal(f"{error}; see `{call.tool} --help`") from None
+        options |= {name.lstrip("-"): value for name, value in given}
+        words, rest = [*words, *rest[:1]], rest[1:]
+    words += arguments[end + 1 :]
     return (["help"], {}) if options.keys() & {"h", "help"} else (words, options)
