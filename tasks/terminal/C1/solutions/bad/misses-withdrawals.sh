@@ -1,0 +1,3 @@
+# loses: track
+# include: parts/tools.sh
+python3 /tmp/report.py withdrawals
