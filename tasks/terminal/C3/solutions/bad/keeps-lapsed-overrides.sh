@@ -1,0 +1,3 @@
+# loses: settings
+# include: parts/tools.sh
+python3 /tmp/report.py expiry
