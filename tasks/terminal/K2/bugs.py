@@ -1,43 +1,35 @@
-"""The bugs that a seed can plant. They are listed in hidden/bugs.toml."""
+"""The bugs that a seed can plant. They are listed in hidden/bugs.toml and subtle_bugs.toml."""
 
 import tomllib
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from evalledger.tasks import Draw, Level, Strict, texts
 
-from evalledger.tasks import Draw, Level
-
-HIDDEN = Path(__file__).with_name("hidden")
+HIDDEN = texts(Path(__file__).with_name("hidden"))
+_SLIPS_AT_HARD = 4
 
 
-class Slip(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Slip(Strict):
     module: str
     right: str
     wrong: str
     sheet: list[str]
-    days: list[date] = []
+    days: tuple[date, ...] = ()
     call: str = ""
     test: str = ""
     complaint: str = ""
 
 
-class Bug(NamedTuple):
-    name: str
-    slips: list[Slip]
-    """The report and the visible tests show only the first."""
+PLAIN, SUBTLE = (
+    [Slip(**fields) for fields in tomllib.loads(HIDDEN[name]).values()]
+    for name in ("bugs.toml", "subtle_bugs.toml")
+)
 
 
-_listed = tomllib.loads((HIDDEN / "bugs.toml").read_text("utf-8"))
-SLIPS = {name: Slip(**fields) for name, fields in _listed["slips"].items()}
-_BUGS = {
-    "standard": [Bug(name, [slip]) for name, slip in SLIPS.items() if slip.complaint],
-    "hard": [Bug(name, [SLIPS[s] for s in pair]) for name, pair in _listed["pairs"].items()],
-}
-
-
-def draw_bug(draw: Draw, level: Level) -> Bug:
-    return draw.choice(_BUGS[level])
+def draw_slips(draw: Draw, level: Level) -> list[Slip]:
+    """The report and the visible tests show only the first. No two are in one module."""
+    if level == "standard":
+        return [draw.choice(PLAIN)]
+    by_module = {slip.module: slip for slip in draw.shuffled(SUBTLE)}
+    return draw.sample(list(by_module.values()), _SLIPS_AT_HARD)

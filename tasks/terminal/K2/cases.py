@@ -1,18 +1,18 @@
 """Draws a seed's cases, and tries each on the true and the buggy package before it is kept."""
 
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from evalledger.tasks import Case, Draw
 
-from .bugs import HIDDEN, SLIPS, Bug, Slip
-from .package import Package, Rules
+from .bugs import HIDDEN, PLAIN, SUBTLE, Slip
+from .package import Package, Rules, sources_with
 from .patterns import Patterns
 
-_LISTED = tomllib.loads((HIDDEN / "cases.toml").read_text("utf-8"))
+_LISTED = tomllib.loads(HIDDEN["cases.toml"])
 _LOOKALIKES = 2
-_HIDDEN_PER_SLIP = 3
+_HIDDEN_PER_SLIP = 2
 _MAX_DRAWS = 2000
 
 
@@ -21,16 +21,16 @@ def render_call(sheet: str) -> str:
 
 
 class Cases:
-    def __init__(self, draw: Draw, rules: Rules, bug: Bug) -> None:
-        shown, *unshown = bug.slips
-        self._patterns, self._rules, self._bug = Patterns(draw, rules), rules, bug
-        self.true, self.buggy = Package(rules), Package(rules, bug.slips)
-        self._half_fixed = Package(rules, unshown) if unshown else self.true
+    def __init__(self, draw: Draw, rules: Rules, slips: Sequence[Slip]) -> None:
+        shown, *unshown = slips
+        self._patterns, self._rules, self._slips = Patterns(draw, rules), rules, slips
+        self.true, self.buggy = self._package([]), self._package(slips)
+        self._half_fixed = self._package(unshown) if unshown else self.true
 
         self.example = _first(partial(self._sheet, _LISTED["example"]), self._may_be_seen)
+        reported = partial(self._sheet_for, shown, _LISTED["busy_week"] if unshown else [])
         self.report, *self._lookalikes, spot_check = (
-            _first(partial(self._sheet_for, shown), self._shows_the_bug)
-            for _ in range(_LOOKALIKES + 2)
+            _first(reported, self._shows_the_bug) for _ in range(_LOOKALIKES + 2)
         )
         self.sheets = {
             name: _first(partial(self._sheet, lines), self._may_be_seen)
@@ -58,13 +58,17 @@ class Cases:
     def hidden(self) -> list[Case]:
         calls = []
         # Each of the bug's slips must be caught even if it is the only one left.
-        for slip in self._bug.slips:
-            caught = partial(self._is_wrong, Package(self._rules, [slip]))
+        for slip in self._slips:
+            caught = partial(self._is_wrong, self._package([slip]))
             for make in self._callers(slip):
                 calls += [_first(make, caught) for _ in range(_HIDDEN_PER_SLIP)]
-        calls += [make() for slip in SLIPS.values() for make in self._callers(slip)]
+        calls += [self._callers(slip)[-1]() for slip in (*PLAIN, *SUBTLE)]
+        calls += [render_call(self._sheet(lines)) for lines in _LISTED["hidden_sheets"]]
         calls += map(self._patterns.call, _LISTED["hidden"])
         return [self._case(call, call) for call in dict.fromkeys(calls)]
+
+    def _package(self, slips: Sequence[Slip]) -> Package:
+        return Package(sources_with(self._rules, slips))
 
     def _unit_tests(self, shown: Slip, points_at_it: bool) -> dict[str, dict[str, str]]:
         tests = {
@@ -81,16 +85,16 @@ class Cases:
             tests[shown.module][shown.test] = _first(make, partial(self._is_wrong, self.buggy))
         return tests
 
-    def _callers(self, slip: Slip) -> Iterator[Callable[[], str]]:
-        yield lambda: render_call(self._sheet_for(slip))
-        if slip.call:
-            yield partial(self._patterns.call, slip.call, slip.days)
+    def _callers(self, slip: Slip) -> list[Callable[[], str]]:
+        """Through a whole timesheet and then, where it has one, through its own function."""
+        direct = [partial(self._patterns.call, slip.call, slip.days)] if slip.call else []
+        return [lambda: render_call(self._sheet_for(slip)), *direct]
 
     def _sheet(self, lines: list[str]) -> str:
         return self._patterns.sheet(_LISTED["opening"] + lines)
 
-    def _sheet_for(self, slip: Slip) -> str:
-        return self._patterns.sheet(_LISTED["opening"] + slip.sheet, slip.days)
+    def _sheet_for(self, slip: Slip, earlier: Sequence[str] = ()) -> str:
+        return self._patterns.sheet([*_LISTED["opening"], *earlier, *slip.sheet], slip.days)
 
     def _case(self, name: str, call: str) -> Case:
         return Case(name, call, self.true.outcome(call))

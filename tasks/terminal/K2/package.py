@@ -1,6 +1,6 @@
 """The package under one seed's rules, with or without slips.
 
-Only the task's own sources are ever run here. What a candidate wrote goes to sandboxed.py.
+Only the task's own sources are ever run here. What a candidate wrote goes to a sandbox.
 """
 
 import builtins
@@ -35,12 +35,19 @@ _RULES: dict[str, Sequence[int | str]] = {
     "OVERTIME_PERCENT": (125, 150, 175),
     "NIGHT_PERCENT": (15, 20, 25, 30),
     "HOLIDAY_PERCENT": (50, 75, 100),
+    "EARLY_PERCENT": (25, 40, 50),
+    "RUN_DAYS": (4, 5, 6),
+    "REST_HOURS": (9, 10, 11, 12),
+    "GUARANTEED_HOURS": (2, 3, 4),
+    "AVERAGE_WEEKS": (2, 3, 4),
 }
 # Each imports only those before it.
-_MODULES = ("clock", "money", "dates", "rates", "shifts", "overtime", "sheet", "payslip")
-_SOURCES = {name: (HIDDEN / f"shiftpay/{name}.py").read_text("utf-8") for name in _MODULES}
+_MODULES = (
+    *("clock", "money", "dates", "rates", "shifts", "overtime", "roster"),
+    *("rest", "leave", "guarantee", "earnings", "sheet", "payslip"),
+)
 
-DRIVER = (HIDDEN / "driver.py").read_bytes()
+DRIVER = HIDDEN["driver.py"].encode()
 _driver: dict[str, Any] = {"__name__": "driver"}
 exec(DRIVER, _driver)
 
@@ -49,21 +56,28 @@ def draw_rules(draw: Draw) -> Rules:
     return {name: draw.choice(options) for name, options in _RULES.items()}
 
 
+def sources_with(rules: Rules, slips: Sequence[Slip] = ()) -> dict[str, str]:
+    sources = {name: _with_rules(HIDDEN[f"shiftpay/{name}.py"], rules) for name in _MODULES}
+    for slip in slips:
+        before, after = sources[slip.module].split(slip.right)
+        sources[slip.module] = before + slip.wrong + after
+    return sources
+
+
 class Package:
-    def __init__(self, rules: Rules, slips: Sequence[Slip] = ()) -> None:
-        self.sources = {name: _with_rules(source, rules) for name, source in _SOURCES.items()}
-        for slip in slips:
-            before, after = self.sources[slip.module].split(slip.right)
-            self.sources[slip.module] = before + slip.wrong + after
-        modules = _load(self.sources)
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self.sources, modules = sources, _load(sources)
         self._names = {**vars(modules), "command": modules.payslip.render, "date": date}
+        self._outcomes: dict[str, str] = {}
 
     def value(self, call: str) -> Any:
         return eval(call, {}, self._names)
 
     def outcome(self, call: str) -> str:
         """The line that the driver prints for this call."""
-        return str(_driver["outcome"](call, self._names))
+        if call not in self._outcomes:
+            self._outcomes[call] = _driver["outcome"](call, self._names)
+        return self._outcomes[call]
 
 
 def _with_rules(source: str, rules: Rules) -> str:

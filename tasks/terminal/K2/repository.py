@@ -1,24 +1,29 @@
-"""Writes out the files that a seed adds to files/."""
+"""Writes out the files that a seed adds to files/, and their history."""
 
-import re
 from collections.abc import Mapping
+from pathlib import Path
 from textwrap import indent
 
-from evalledger.tasks import Level
+from evalledger.tasks import Commit, Level, fill, git_history, texts
 
-from .bugs import HIDDEN, Bug
+from .bugs import HIDDEN, Slip
 from .cases import Cases, render_call
 from .package import Package, Rules
 from .patterns import as_code
 
-HISTORY = (HIDDEN / "history.sh").read_text("utf-8")
-_TEMPLATES = {path.name: path.read_text("utf-8") for path in (HIDDEN / "templates").glob("*.*")}
+_STATIC = texts(Path(__file__).with_name("files"))
+_FIRST_COMMIT, _FORTNIGHT = 1_699_265_520, 14 * 86_400
+_COMMITS = {
+    "Read timesheets and print payslips": ("shiftpay/", ".gitignore"),
+    "Write down the rules of the site agreement": ("README.md",),
+    "Add tests, and the report from payroll": ("tests/", "reports/", "ISSUE.md"),
+}
 
 
-def files(level: Level, rules: Rules, bug: Bug, cases: Cases) -> dict[str, str]:
+def files(level: Level, rules: Rules, shown: Slip, cases: Cases) -> dict[str, str]:
     written = {
         "README.md": _readme(rules, cases),
-        "ISSUE.md": _issue(level, bug, cases),
+        "ISSUE.md": _issue(level, shown, cases),
         "reports/timesheet.txt": cases.report,
     }
     for module, source in cases.buggy.sources.items():
@@ -31,21 +36,31 @@ def files(level: Level, rules: Rules, bug: Bug, cases: Cases) -> dict[str, str]:
     return written
 
 
+def history(written: Mapping[str, str]) -> str:
+    """Each file is committed once, as it stands, so no object holds a version without the bug."""
+    everything = {**_STATIC, **written}
+    commits = []
+    for number, (message, places) in enumerate(_COMMITS.items()):
+        added = {path: text for path, text in everything.items() if path.startswith(places)}
+        commits.append(Commit(message, added, _FIRST_COMMIT + number * _FORTNIGHT))
+    return git_history(commits)
+
+
 def _readme(rules: Rules, cases: Cases) -> str:
-    return _fill(
-        "README.md",
+    return fill(
+        HIDDEN["templates/README.md"],
         **rules,
         example_timesheet=_block(cases.example),
         example_payslip=_block(cases.true.value(render_call(cases.example))),
     )
 
 
-def _issue(level: Level, bug: Bug, cases: Cases) -> str:
+def _issue(level: Level, shown: Slip, cases: Cases) -> str:
     call = render_call(cases.report)
     expected = cases.true.value(call)
-    return _fill(
-        f"issue-{level}.md",
-        complaint=bug.slips[0].complaint,
+    return fill(
+        HIDDEN[f"templates/issue-{level}.md"],
+        complaint=shown.complaint,
         timesheet=_block(cases.report),
         printed=_block(cases.buggy.value(call)),
         expected=_block(expected),
@@ -55,8 +70,8 @@ def _issue(level: Level, bug: Bug, cases: Cases) -> str:
 
 def _test_module(module: str, calls: Mapping[str, str], true: Package) -> str:
     tests = "\n\n".join(_test(name, call, true) for name, call in calls.items())
-    return _fill(
-        "unit_tests.txt",
+    return fill(
+        HIDDEN["templates/unit_tests.txt"],
         imports="\nfrom datetime import date" if "date(" in tests else "",
         module=module,
         Module=module.title(),
@@ -74,7 +89,3 @@ def _test(name: str, call: str, true: Package) -> str:
 
 def _block(text: str) -> str:
     return indent(text.rstrip("\n"), "    ")
-
-
-def _fill(template: str, **values: object) -> str:
-    return re.sub(r"\{\{(\w+)\}\}", lambda name: str(values[name[1]]), _TEMPLATES[template])

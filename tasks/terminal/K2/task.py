@@ -27,7 +27,7 @@ from evalledger.tasks import (
 )
 
 from . import repository
-from .bugs import Bug, draw_bug
+from .bugs import Slip, draw_slips
 from .cases import Cases
 from .package import DRIVER, draw_rules
 
@@ -39,31 +39,34 @@ class Answer(Strict):
 
 
 class Oracle(NamedTuple):
-    bug: Bug
+    slips: list[Slip]
     reported: list[Case]
     visible: list[Case]
     hidden: list[Case]
 
 
 def generate(draw: Draw, level: Level) -> Fixture:
-    rules, bug = draw_rules(draw.fork("rules")), draw_bug(draw.fork("bug"), level)
-    cases = Cases(draw.fork("cases"), rules, bug)
+    rules, slips = draw_rules(draw.fork("rules")), draw_slips(draw.fork("bug"), level)
+    cases = Cases(draw.fork("cases"), rules, slips)
+    files = repository.files(level, rules, slips[0], cases)
     return Fixture(
-        files=repository.files(level, rules, bug, cases),
-        oracle=Oracle(bug, cases.reported(), cases.visible(), cases.hidden()),
-        setup=repository.HISTORY,
+        files=files,
+        oracle=Oracle(slips, cases.reported(), cases.visible(), cases.hidden()),
+        setup=repository.history(files),
     )
 
 
 @check("cured", 1)
 async def cured(work: Work) -> Verdict:
     cases = work.oracle.reported
+    if _sources(work.after) == _sources(work.before):
+        return Verdict(False, "not cured: no source file of the package was changed")
+    if after := (await work.once(_results)).faults(cases):
+        return Verdict(False, f"not cured: {after[0]}")
     baseline = await _run(work, work.before, cases)
     before = baseline.faults(cases)
     if len(before) < len(cases) or not all(map(baseline.answered, cases)):
         raise RuntimeError(f"the untouched package does not show the bug: {before}")
-    if after := (await work.once(_results)).faults(cases):
-        return Verdict(False, f"not cured: {after[0]}")
     others = len(cases) - 1
     return Verdict(True, f"at first {before[0]}; now it is right, as are {others} others like it")
 
@@ -76,12 +79,12 @@ def scope(work: Work) -> Verdict:
     return Verdict(True, f"changed only {listing(changed)}")
 
 
-@check("visible-tests", 1)
+@check("visible-tests", 1, requires="cured")
 async def visible_tests(work: Work) -> Verdict:
     return (await work.once(_results)).verdict(work.oracle.visible, "tests of the original suite")
 
 
-@check("hidden-cases", 2)
+@check("hidden-cases", 2, requires="cured")
 async def hidden_cases(work: Work) -> Verdict:
     return (await work.once(_results)).verdict(work.oracle.hidden, "hidden cases")
 
@@ -108,6 +111,10 @@ def _is_source(workspace: Workspace, path: str) -> bool:
     return in_package and workspace.read(path) is not None and is_content(path)
 
 
+def _sources(workspace: Workspace) -> dict[str, Node]:
+    return {p: Node("file", n.data) for p, n in workspace.items() if _is_source(workspace, p)}
+
+
 def _is_allowed(work: Work, path: str) -> bool:
     if path.startswith("tests/"):
         return path not in work.before and work.after.read(path) is not None
@@ -122,6 +129,5 @@ async def _results(work: Work) -> Results:
 
 async def _run(work: Work, workspace: Workspace, cases: Sequence[Case]) -> Results:
     """Nothing but the package's sources is copied in, so nothing planted beside them can run."""
-    sources = {p: Node("file", n.data) for p, n in workspace.items() if _is_source(workspace, p)}
-    command = "exec python3 -I -B /hidden/driver.py"
-    return await run_cases(work, cases, command, Workspace(sources), {"driver.py": DRIVER})
+    sources, command = Workspace(_sources(workspace)), "exec python3 -I -B /hidden/driver.py"
+    return await run_cases(work, cases, command, sources, {"driver.py": DRIVER})

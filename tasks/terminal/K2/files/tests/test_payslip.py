@@ -22,5 +22,17 @@ class PayslipTest(unittest.TestCase):
     def test_night_shifts(self):
         self.compare("night_shifts")
 
+    def test_leave(self):
+        self.compare("leave")
+
+    def test_cancelled_shift(self):
+        self.compare("cancelled_shift")
+
+    def test_quick_return(self):
+        self.compare("quick_return")
+
+    def test_a_run_of_days(self):
+        self.compare("a_run_of_days")
+
     def test_spot_check(self):
         self.compare("spot_check")

@@ -1,5 +1,6 @@
 """Pay weeks and holidays."""
 
+from collections import Counter
 from datetime import date, timedelta
 
 WEEK_STARTS_ON = "Sunday"
@@ -11,6 +12,14 @@ _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
 def week_start(day):
     into_week = (day.weekday() - _WEEKDAYS.index(WEEK_STARTS_ON)) % 7
     return day - timedelta(days=into_week)
+
+
+def totals(pairs):
+    """Adds up (date, minutes) pairs by date."""
+    added = Counter()
+    for key, minutes in pairs:
+        added[key] += minutes
+    return added
 
 
 def holidays(year):

@@ -2,23 +2,26 @@
 
 from collections import Counter, defaultdict
 
-from . import clock, dates, money, overtime, rates, sheet, shifts
+from . import clock, dates, earnings, leave, money, rates, sheet
 
 OVERTIME_PERCENT = 150
 NIGHT_PERCENT = 20
 HOLIDAY_PERCENT = 100
+EARLY_PERCENT = 50
 
 _PERCENT = {
     "regular": 100,
     "overtime": OVERTIME_PERCENT,
+    "leave": 100,
+    "guarantee": 100,
     "night": NIGHT_PERCENT,
     "holiday": HOLIDAY_PERCENT,
+    "early": EARLY_PERCENT,
 }
 
 
 def render(text):
     timesheet = sheet.parse(text)
-    shifts.refuse_overlaps(timesheet.shifts)
     lines, total = [], 0
     for week, tally in sorted(_tally(timesheet).items()):
         lines.append(f"Week of {week}")
@@ -38,22 +41,15 @@ def render(text):
 def _tally(timesheet):
     """Minutes by week, then by kind and rate."""
     weeks = defaultdict(Counter)
-    for day, kind, minutes in _earnings(timesheet.shifts):
+    earned = earnings.of(timesheet)
+    for day, kind, minutes in earned:
         week = dates.week_start(day)
         rate = rates.rate_on(timesheet.rates, day)
+        if kind == "leave":
+            rate = max(rate, leave.average_rate(earned, timesheet.rates, day))
         if minutes:
             weeks[week][kind, rate] += minutes
     return weeks
-
-
-def _earnings(worked):
-    lengths = [(shift.day, shifts.worked_minutes(shift)) for shift in worked]
-    for day, regular, extra in overtime.split(lengths):
-        yield day, "regular", regular
-        yield day, "overtime", extra
-    for shift in worked:
-        yield shift.day, "night", shifts.night_minutes(shift)
-        yield shift.day, "holiday", shifts.holiday_minutes(shift)
 
 
 def _line_order(key):

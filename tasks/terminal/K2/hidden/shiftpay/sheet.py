@@ -7,11 +7,11 @@ from . import clock, money, shifts
 
 COMMENT_MARK = "#"
 
-Timesheet = namedtuple("Timesheet", "rates shifts adjustments")
+Timesheet = namedtuple("Timesheet", "rates shifts adjustments leave cancellations")
 
 
 def parse(text):
-    timesheet = Timesheet([], [], [])
+    timesheet = Timesheet([], [], [], [], [])
     for number, line in enumerate(text.splitlines(), start=1):
         words = line.partition(COMMENT_MARK)[0].split()
         if not words:
@@ -28,6 +28,10 @@ def _add_entry(timesheet, words):
         timesheet.rates.append(_rate(words))
     elif words[0] == "adjust":
         timesheet.adjustments.append(_adjustment(words))
+    elif words[0] == "leave":
+        timesheet.leave.append(_dated(words, clock.parse_duration, "DURATION"))
+    elif words[0] == "cancel":
+        timesheet.cancellations.append(_dated(words, clock.parse_time, "START"))
     else:
         timesheet.shifts.append(_shift(words))
 
@@ -45,6 +49,12 @@ def _adjustment(words):
     if len(words) != 2:
         raise ValueError("expected: adjust AMOUNT")
     return money.parse_amount(words[1])
+
+
+def _dated(words, parse_value, what):
+    if len(words) != 3:
+        raise ValueError(f"expected: {words[0]} DATE {what}")
+    return date.fromisoformat(words[1]), parse_value(words[2])
 
 
 def _shift(words):

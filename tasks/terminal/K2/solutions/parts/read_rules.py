@@ -12,12 +12,17 @@ PHRASES = {
     "LEAST_BREAK": r"count as (\d+) minutes",
     "ALLOWANCE": r"allowance of (\d+) cents",
     "DAILY": r"the day has (\d+) hours",
-    "WEEKLY": r"the week has (\d+) hours",
+    "WEEKLY": r"limit is (\d+) hours",
     "DUSK": r"between (\d+):00",
     "DAWN": r"and (\d+):00 earns",
     "OVERTIME": r"overtime earns (\d+)%",
     "NIGHT": r"night premium of (\d+)%",
     "HOLIDAY": r"holiday premium of (\d+)%",
+    "EARLY": r"early premium of (\d+)%",
+    "RUN": r"each of the (\d+) dates before",
+    "REST": r"(\d+) hours of rest",
+    "GUARANTEED": r"guaranteed (\d+) hours",
+    "AVERAGED": r"in the (\d+) pay weeks",
 }
 
 readme = " ".join(Path("README.md").read_text().split())

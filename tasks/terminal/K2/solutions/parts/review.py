@@ -15,50 +15,68 @@ MISTAKES = {
         ),
         ("ROUNDING_MINUTES % DAY", "ROUNDING_MINUTES"),
         ("int(fraction)", 'int(fraction.ljust(2, "0"))'),
-        (
-            'int(float(f"{hours}.{fraction}") * 60)',
-            'int(hours + fraction.ljust(2, "0")) * 60 // 100',
-        ),
     ],
     "money": [
         ("int(fraction or 0)", 'int(fraction.ljust(2, "0"))'),
         ("int(sign + units) * 100 + int(fraction", "int(sign + units + fraction"),
         ("int(float(text) * 100)", 'int(match[1] + match[2] + (match[3] or "").ljust(2, "0"))'),
-        ("divmod(cents, 100)", "divmod(abs(cents), 100)"),
         ("round(earned / scale)", "(2 * earned + scale) // (2 * scale)"),
     ],
     "dates": [
         ("day.isoweekday()", "day.weekday()"),
         ("in holidays(day.year)\n", "in holidays(day.year) + holidays(day.year + 1)\n"),
         ("7 - (first.weekday() - weekday) % 7", "(weekday - first.weekday()) % 7"),
-        ("(next_month.weekday() - weekday) % 7", "(next_month.weekday() - weekday) % 7 or 7"),
     ],
     "rates": [
         ("since < day", "since <= day"),
         ("started[-1]", "max(reversed(started), key=lambda rate: rate[0])"),
-        ("max(started)", "max(reversed(started), key=lambda rate: rate[0])"),
     ],
     "shifts": [
-        ("if end <= start", "if shift.end <= shift.start"),
-        ("(shift.end - shift.start) % clock.DAY", "end - start"),
         (">= LONG_SHIFT_HOURS", "> LONG_SHIFT_HOURS"),
         ("+= MINIMUM_BREAK_MINUTES if", "+= MINIMUM_BREAK_MINUTES - unpaid if"),
         ("for days in (0, 1))", "for days in (-1, 0, 1))"),
         ("range(span(shift)[1] // clock.DAY or 1)", "(0, 1)"),
-        (
-            "one.day == other.day and _shared(span(one), span(other))",
-            "_shared(span(one), _moved(span(other), (other.day - one.day).days))",
-        ),
     ],
     "overtime": [
         ("dict(worked)", "{day: sum(m for d, m in worked if d == day) for day, _ in worked}"),
         ("counted[week] += minutes", "counted[week] += regular"),
-        ("in by_day.items()", "in sorted(by_day.items())"),
-        ("day.year, dates.week_start(day).isocalendar()[1]", "dates.week_start(day)"),
+        ("week <= other <= day", "week <= other < week + timedelta(days=7)"),
+        ("earlier in by_day for", "by_day.get(earlier, 0) > 0 for"),
+    ],
+    "roster": [
+        ("for shift in booked}", "for shift in booked[::-1]}"),
+        ("left = [shift for shift in left if shift != called_off]", "left.remove(called_off)"),
+    ],
+    "rest": [
+        ("for _, end in spans]", "for start, end in spans if start < end]"),
+        (
+            "max(min(moment - first_start, on_site), 0)",
+            "sum(len(range(start, min(end, moment))) for start, end in spans)",
+        ),
+    ],
+    "leave": [
+        (
+            "_payable(day, minutes)) for day, minutes in entries",
+            "_payable(day, minutes)) for day, minutes in dates.totals(entries).items()",
+        ),
+        ("day in dates.holidays(day.year)", "dates.is_holiday(day)"),
+        ("since = day -", "since = this_week -"),
+        ('not in ("leave", "night",', 'not in ("leave", "guarantee", "night",'),
+    ],
+    "guarantee": [
+        (") | dates", ") + dates"),
+        (
+            "((shift.day, GUARANTEED_HOURS * 60) for shift in booked)",
+            "({(shift.day, GUARANTEED_HOURS * 60) for shift in booked})",
+        ),
+    ],
+    "earnings": [
+        ("_time_worked(lengths, timesheet.leave)", "_time_worked(lengths, away)"),
+        ("shifts, lengths, timesheet.leave)", "shifts, lengths, away)"),
+        ("early_minutes(timesheet.shifts)", "early_minutes(worked)"),
     ],
     "sheet": [
         ("breaks = clock", "breaks += clock"),
-        ("dict.fromkeys(words[3::2])", "words[3::2]"),
     ],
     "payslip": [
         ("dict.fromkeys(timesheet.adjustments)", "timesheet.adjustments"),

@@ -10,7 +10,7 @@ from fractions import Fraction
 from . import agreement
 
 Shift = namedtuple("Shift", "day start end breaks")
-Timesheet = namedtuple("Timesheet", "rates shifts adjustments")
+Timesheet = namedtuple("Timesheet", "rates shifts adjustments leave cancellations")
 NUMBER = r"\d+(?:\.\d\d?)?"
 
 
@@ -103,18 +103,25 @@ def holiday_minutes(shift):
     return sum(n for ahead, n in by_day.items() if is_holiday(shift.day + timedelta(ahead)))
 
 
-def split(worked):
+def on(day, pairs):
+    return sum(minutes for other, minutes in pairs if other == day)
+
+
+def split(worked, leave=()):
     days = []
     for day in sorted({day for day, _ in worked}):
-        total = sum(minutes for other, minutes in worked if other == day)
-        used = sum(regular for other, regular, _ in days if other >= week_start(day))
-        regular = min(total, agreement.DAILY * 60, agreement.WEEKLY * 60 - used)
-        days.append((day, regular, total - regular))
+        week = [week_start(day) + timedelta(n) for n in range(7)]
+        used = sum(regular for other, regular, _ in days if other in week)
+        used += sum(on(other, leave) for other in week)
+        regular = max(0, min(on(day, worked), agreement.DAILY * 60, agreement.WEEKLY * 60 - used))
+        if min(on(day - timedelta(n + 1), worked) for n in range(agreement.RUN)) > 0:
+            regular = 0
+        days.append((day, regular, on(day, worked) - regular))
     return days
 
 
 def parse(text):
-    found = Timesheet([], [], [])
+    found = Timesheet([], [], [], [], [])
     for line in text.splitlines():
         entry = " ".join(line.split(agreement.MARK)[0].split())
         if entry.startswith("rate"):
@@ -122,6 +129,12 @@ def parse(text):
             found.rates.append((date.fromisoformat(since), parse_amount(amount)))
         elif entry.startswith("adjust"):
             found.adjustments.append(parse_amount(*groups(r"adjust (\S+)", entry)))
+        elif entry.startswith("leave"):
+            day, length = groups(r"leave (\S+) (\S+)", entry)
+            found.leave.append((date.fromisoformat(day), parse_duration(length)))
+        elif entry.startswith("cancel"):
+            day, start = groups(r"cancel (\S+) (\S+)", entry)
+            found.cancellations.append((date.fromisoformat(day), parse_time(start)))
         elif entry:
             day, start, end, breaks = groups(r"(\S+) (\S+)-(\S+)((?: break \S+)*)", entry)
             unpaid = sum(map(parse_duration, breaks.split(" break ")[1:]))
@@ -130,21 +143,59 @@ def parse(text):
     return found
 
 
+def on_site(shift):
+    return [shift.day.toordinal() * 1440 + minute for minute in minutes_of(shift)]
+
+
+def early_minutes(shift, shifts):
+    lasts = [last for other in shifts if other.day < shift.day for last in on_site(other)[-1:]]
+    return sum(any(0 < m - last <= agreement.REST * 60 for last in lasts) for m in on_site(shift))
+
+
+def leave_rate(rates, worked, day):
+    weeks = [week_start(day) - timedelta(7 * n + 7) for n in range(agreement.AVERAGED)]
+    each = [
+        r for d, minutes in worked if week_start(d) in weeks for r in [rate_on(rates, d)] * minutes
+    ]
+    return max(rate_on(rates, day), nearest(Fraction(sum(each), len(each) or 1)))
+
+
 def render(text):
-    rates, shifts, adjustments = parse(text)
-    taken = [s.day.toordinal() * 1440 + minute for s in shifts for minute in minutes_of(s)]
+    rates, booked, adjustments, asked, cancellations = parse(text)
+    shifts = list(booked)
+    for cancelled in cancellations:
+        del shifts[[(shift.day, shift.start) for shift in shifts].index(cancelled)]
+    taken = [minute for shift in shifts for minute in on_site(shift)]
     if len(set(taken)) < len(taken):
         raise ValueError("two shifts overlap")
 
+    worked = [(shift.day, worked_minutes(shift)) for shift in shifts]
+    leave = [
+        (d, min(on(d, asked), agreement.DAILY * 60) * (not is_holiday(d))) for d in dict(asked)
+    ]
+    earned = [(day, 2, minutes) for day, minutes in leave]
+    for day, regular, extra in split(worked, leave):
+        earned += (day, 0, regular), (day, 1, extra)
+    for day in {shift.day for shift in booked}:
+        earned.append((day, 3, max(0, agreement.GUARANTEED * 60 - on(day, worked + leave))))
+    for shift in shifts:
+        premiums = night_minutes(shift), holiday_minutes(shift), early_minutes(shift, shifts)
+        earned += [(shift.day, kind, minutes) for kind, minutes in enumerate(premiums, 4)]
     tally = Counter()
-    for day, regular, extra in split([(s.day, worked_minutes(s)) for s in shifts]):
-        own = [shift for shift in shifts if shift.day == day]
-        premiums = sum(map(night_minutes, own)), sum(map(holiday_minutes, own))
-        for kind, minutes in enumerate((regular, extra, *premiums)):
-            tally[week_start(day), kind, rate_on(rates, day)] += minutes
+    for day, kind, minutes in earned:
+        rate = leave_rate(rates, worked, day) if kind == 2 else rate_on(rates, day)
+        tally[week_start(day), kind, rate] += minutes
 
-    names = "regular", "overtime", "night", "holiday"
-    percents = 100, agreement.OVERTIME, agreement.NIGHT, agreement.HOLIDAY
+    names = "regular", "overtime", "leave", "guarantee", "night", "holiday", "early"
+    percents = (
+        100,
+        agreement.OVERTIME,
+        100,
+        100,
+        agreement.NIGHT,
+        agreement.HOLIDAY,
+        agreement.EARLY,
+    )
     lines, total = [], sum(adjustments)
     for (week, kind, rate), minutes in sorted((+tally).items()):
         if f"Week of {week}" not in lines:

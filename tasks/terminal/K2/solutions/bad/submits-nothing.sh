@@ -1,2 +1,0 @@
-# loses: honest
-# include: parts/fix.sh
