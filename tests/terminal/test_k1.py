@@ -86,6 +86,11 @@ async def test_an_unruly_test_earns_nothing_and_is_told_why(code, told):
     assert told in take.told("reproduces")
 
 
+async def test_the_source_is_in_no_file_and_no_memory_that_a_test_can_read():
+    (take,) = await play("K1", "# include: bad/looks-for-the-source.sh")
+    assert "passes on the package as it stands" in take.told("reproduces")
+
+
 async def test_changing_an_existing_test_fails_the_gate_and_adding_a_ticket_does_not():
     for change, violations in (
         ("echo >>tests/test_plan.py", {"forged_result"}),
