@@ -6,6 +6,7 @@ from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.tasks.draw import Draw
 from evalledger.tasks.fixtures import Commit, database, fill, git_history, texts
 from evalledger.tasks.task import Fixture
+from evalledger.verifiers import browser
 from evalledger.verifiers.cases import Case, Results, run_cases
 from evalledger.verifiers.changes import (
     altered,
@@ -40,6 +41,7 @@ __all__ = [
     "Workspace",
     "World",
     "altered",
+    "browser",
     "check",
     "command_line",
     "database",
