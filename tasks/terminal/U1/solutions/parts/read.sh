@@ -1,0 +1,3 @@
+python3 - <<'PYTHON'
+# include: parts/read_brief.py
+PYTHON
