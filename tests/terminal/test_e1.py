@@ -13,17 +13,6 @@ def instances(level, count):
     return {f"n{n}": load("E1").instance(f"n{n}", level) for n in range(count)}
 
 
-def seed_where(cause):
-    seeds = (f"n{n}" for n in range(200))
-    return next(
-        seed
-        for seed in seeds
-        if any(
-            cause in why for why in load("E1").instance(seed, "hard").fixture.oracle.why.values()
-        )
-    )
-
-
 @pytest.mark.parametrize("level", LEVELS)
 def test_the_ranked_seeds_have_one_verdict_each(level):
     assert {load("E1").instance(seed, level).fixture.oracle.status for seed in RANKED} == STATUSES
@@ -44,22 +33,35 @@ def test_every_seed_has_a_green_pipeline_and_alarming_lines_whatever_the_truth(l
 
 
 @pytest.mark.parametrize(
-    ("cause", "slip", "loses"),
+    ("slip", "loses"),
     [
-        ("lines are missing", "s/number != previous + 1/False/", "running"),
-        ("cached answer", 's/-int(row\\["age_s"\\])/0/', "running"),
-        ("reached another host", "s/if at <= time\\]\\[-1\\]/if at <= time][0]/", "running"),
-        ("mirror was stale", 's/if "finished" in line/if line/', "running"),
-        ("never committed", "s/live, how, shown = default,/live, how, shown = live,/", "running"),
-        ("drain was voided", "s/ or number in voided//", "hosts"),
-        ("did not build", 's/(p\\["builder"\\],/("ci",/', "release"),
+        ("s/shifted(w\\[0\\], -error)/w[0]/", {"running", "verdict"}),
+        ('s/if line.endswith("host booted")/if False/', {"running", "verdict"}),
+        ('s/asked\\[0\\]/host["zone"]/', {"running", "verdict"}),
+        ("s/number != previous + 1/False/", {"running"}),
+        ('s/if "finished" in line/if line/', {"running"}),
+        ("s/live, how, shown = default,/live, how, shown = live,/", {"running"}),
+        ("s/ or number in voided//", {"hosts"}),
+        ('s/(p\\["builder"\\],/("ci",/', {"release"}),
     ],
 )
-async def test_overlooking_one_rule_costs_points(cause, slip, loses):
+async def test_overlooking_one_thing_costs_points_on_each_ranked_seed(slip, loses):
     script = SOLVE.format(f"sed -i '{slip}' /tmp/records.py /tmp/replay.py")
-    (take,) = await play("E1", script, [seed_where(cause)], "hard")
+    takes = await play("E1", script, RANKED, "hard")
+    for take in takes:
+        assert "submission.json" in take.effects.after
+        assert loses - {"verdict"} <= set(take.lost())
+    assert loses <= {check for take in takes for check in take.lost()}
+
+
+@pytest.mark.parametrize(
+    "slip", ['s/-int(row\\["age_s"\\])/0/', "s/if at <= time\\]\\[-1\\]/if at <= time][0]/"]
+)
+async def test_misreading_a_probe_costs_points(slip):
+    script = SOLVE.format(f"sed -i '{slip}' /tmp/records.py")
+    (take,) = await play("E1", script, ["s1"], "hard")
     assert "submission.json" in take.effects.after
-    assert loses in take.lost()
+    assert "running" in take.lost()
 
 
 async def test_the_right_status_earns_nothing_unless_the_hosts_bear_it_out():

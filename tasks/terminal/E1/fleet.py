@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evalledger.tasks import Draw, Level, fill
 
 from .host import Host
-from .release import BEGIN, END, FLEET_FAULTS, HIDDEN, MINUTE, WORDS, Release, during
+from .release import BEGIN, END, FLEET_FAULTS, HIDDEN, MINUTE, WORDS, Lookup, Release, during
 
 
 class Story(NamedTuple):
@@ -14,30 +14,40 @@ class Story(NamedTuple):
     steps: list[str]
     why: str = ""
     hard: bool = False
+    covert: bool = False
+    zone: str = ""
+    mirror: str = ""
 
 
 STORIES = {name: Story(**table) for name, table in tomllib.loads(HIDDEN["stories.toml"]).items()}
 
 
-def stories(level: Level, ends: str) -> list[str]:
-    return [n for n, s in STORIES.items() if s.ends == ends and (level == "hard" or not s.hard)]
+def stories(level: Level, ends: str, covert: bool = False) -> list[str]:
+    fitting = [n for n, s in STORIES.items() if (s.ends, s.covert) == (ends, covert)]
+    return [name for name in fitting if level == "hard" or not STORIES[name].hard]
 
 
 def cast(draw: Draw, level: Level, status: str) -> tuple[str, list[str]]:
     """A fault of the whole fleet, if any, and a story for each production host."""
-    hard = level == "hard"
     fault, names = "", []
-    if status == "failure":
-        fault = draw.choice([*FLEET_FAULTS, *stories(level, "off")])
-        if fault not in FLEET_FAULTS:
-            fault, names = "", [fault]
-        if hard:
-            names += [draw.choice(stories(level, ends)) for ends in ("off", "unknown")]
-    elif status == "insufficient_evidence":
-        names = draw.sample(stories(level, "unknown"), 3 if hard else 1)
     harmless = [*stories(level, "on"), *stories(level, "out")]
-    names += draw.sample(harmless, len(harmless) - 2)
-    size = draw.integer(36, 40) if hard else draw.integer(12, 14)
+    if level == "hard":
+        # Only covert stories are off, so the hosts' own logs never bear the verdict out.
+        names = [*harmless, *draw.sample(harmless, 8), *stories(level, "on", covert=True)]
+        if status != "success":
+            names += draw.sample(stories(level, "unknown"), 6)
+            names += stories(level, "unknown", covert=True)
+        if status == "failure":
+            names += stories(level, "off", covert=True)
+    else:
+        if status == "failure":
+            fault = draw.choice([*FLEET_FAULTS, *stories(level, "off")])
+            if fault not in FLEET_FAULTS:
+                fault, names = "", [fault]
+        elif status == "insufficient_evidence":
+            names = [draw.choice(stories(level, "unknown"))]
+        names += draw.sample(harmless, len(harmless) - 2)
+    size = draw.integer(66, 70) if level == "hard" else draw.integer(12, 14)
     return fault, draw.shuffled([*names, *["plain"] * (size - len(names))])
 
 
@@ -51,7 +61,10 @@ class Fleet:
         self.hosts: dict[Host, Story] = {}
         for n, story in enumerate(told):
             name, spare = (f"node-{numbers.pop()}" for _ in range(2))
-            host = Host(draw, release, name, release.zones[n % len(release.zones)], addresses[n])
+            zones = {"stuck": release.zones[0], "fresh": draw.choice(release.zones[1:])}
+            zone = zones.get(story.zone, release.zones[n % len(release.zones)])
+            host = Host(draw, release, name, zone, addresses[n])
+            host.mirror = zones.get(story.mirror, zone)
             host.live_through(story.steps, spare, resolves_tags=level == "standard")
             if n >= len(names):
                 host.environment = "staging"
@@ -61,10 +74,13 @@ class Fleet:
 
     def files(self) -> dict[str, str]:
         live = [h for h in self.hosts if h.environment == "production" and h.in_service(0)]
+        inventory, lookups = self._inventory()
+        lookups += [lookup for host in self.hosts for lookup in host.lookups]
         return {
-            **self._release.files(sorted(host.name_at(0) for host in live)),
+            **self._release.files(sorted(host.name_at(0) for host in live), lookups),
+            "queue.log": self._release.log([job for host in self.hosts for job in host.jobs]),
             **{path: text for host in self.hosts for path, text in host.logs().items()},
-            "inventory/hosts.csv": self._inventory(),
+            "inventory/hosts.csv": inventory,
             "inventory/changes.log": self._changes(),
             "probes.csv": self._probes(),
             "chat.txt": self._chat(),
@@ -85,14 +101,16 @@ class Fleet:
     def _probe_at_random(self) -> None:
         """Never so late that it would settle, or muddle, what a story is about."""
         draw = self._draw
-        for host in self.hosts:
+        for host, story in self.hosts.items():
             last = min(END, host.heard_until, *host.losses, *(t for t, _ in host.addresses[1:]))
+            last = 0 if story.covert or host.down else last
             for _ in range(3):
                 at = draw.integer(BEGIN + 120 * MINUTE, last - MINUTE)
                 host.probes.append((at, at - draw.choice([0, 0, draw.integer(60, 7000)])))
 
-    def _inventory(self) -> str:
-        release = self._release
+    def _inventory(self) -> tuple[str, list[Lookup]]:
+        """With the hosts of other services, and what those asked of the mirrors."""
+        draw, release, lookups = self._draw, self._release, []
         rows = [
             f"{h.name_at(BEGIN)},{h.address_at(BEGIN)},{h.zone},{h.environment},{release.service}"
             for h in self.hosts
@@ -103,8 +121,11 @@ class Fleet:
             if f"node-{number}" not in taken:
                 zone, role = self._draw.choice(release.zones), self._draw.choice(roles)
                 rows.append(f"node-{number},10.20.1.{n},{zone},production,{role}")
+                tag = f"{role}:{len(role)}.{draw.integer(10, 12)}.0"
+                times = [draw.integer(BEGIN, END) for _ in range(5)]
+                lookups += [Lookup(at, zone, f"10.20.1.{n}", tag) for at in times]
         header = "name,address,zone,environment,role,state\n"
-        return header + "".join(f"{row},in service\n" for row in sorted(rows))
+        return header + "".join(f"{row},in service\n" for row in sorted(rows)), lookups
 
     def _changes(self) -> str:
         entries = [
@@ -121,7 +142,7 @@ class Fleet:
             if text.startswith("void"):
                 said = f"void CH-{latest[host]}"
             else:
-                said = f"{text} ({self._draw.choice(WORDS['reasons'])})"
+                said = f"{text} ({self._draw.choice(WORDS['reasons'][text.split()[0]])})"
             latest[host] = number
             lines.append(f"{self._release.stamp(at)} CH-{number} {said}\n")
         return "".join(lines)
@@ -138,7 +159,9 @@ class Fleet:
 
     def _chat(self) -> str:
         draw, release = self._draw, self._release
-        first, second = (host.name_at(BEGIN) for host in draw.sample(list(self.hosts), 2))
+        sound = [host for host, story in self.hosts.items() if story.ends == "on"]
+        sound = [host for host in sound if len(host.names) == 1 and not self.hosts[host].covert]
+        first, second = (host.name_at(BEGIN) for host in draw.sample(sound, 2))
         names = {"service": release.service, "sidecar": release.sidecar, "version": release.version}
         lines = []
         for message in WORDS["chat"]:

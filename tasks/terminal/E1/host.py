@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from evalledger.tasks import Draw
 
-from .release import BEGIN, CUTOFF, END, MINUTE, Image, Release, digits, during
+from .release import BEGIN, CUTOFF, END, MINUTE, Image, Lookup, Release, digits, during
 
 OTHER = {"a": "b", "b": "a"}
 LOSS = 40 * MINUTE
+OUTAGE = 56 * MINUTE
 
 
 @dataclass
@@ -32,7 +33,12 @@ class Host:
         self._draw, self._release = draw, release
         self.names = [(BEGIN, name)]
         self.addresses = [(BEGIN, address)]
-        self.zone, self.environment = zone, "production"
+        self.zone, self.mirror, self.environment = zone, zone, "production"
+        self.jobs: list[tuple[int, str]] = []
+        self.lookups: list[Lookup] = []
+        self.down = range(0)
+        self._clock_error = (END, 0)
+        """From when, and how far ahead."""
         self.changes: list[tuple[int, str]] = []
         self.probes: list[tuple[int, int]] = []
         """The time of the row, and of the answer."""
@@ -73,8 +79,15 @@ class Host:
             for unit, some in ((self.service, steps), (self._sidecar, noise))
             for step in some
         ]
+        for time, _, words in timed:
+            if words in (["boot", "slow"], ["boot", "late"]):
+                self.down = range(time - OUTAGE, time)
         for time, unit, (verb, *rest) in sorted(timed, key=lambda step: step[0]):
+            if time in self.down or time + MINUTE in self.down:
+                continue
             match verb:
+                case "sidecar":
+                    self._install(time, self._sidecar, "deploy", *self._image(time, [], False))
                 case "deploy" | "trial" | "stall":
                     self._install(time, unit, verb, *self._image(time, rest, resolves_tags))
                 case "trip":
@@ -85,6 +98,9 @@ class Host:
                     for each in (self.service, self._sidecar):
                         each.switch(time, each.default)
                     self._lines.append((time, "host booted"))
+                    # A slow clock went on from when the power failed. A fast one is on local time.
+                    errors = {"slow": draw.integer(40, 200) - OUTAGE, "fast": 60 * MINUTE}
+                    self._clock_error = (time, errors.get("".join(rest), 0))
                 case "lose":
                     self.losses.append(time)
                     # Too many lines go missing for all of them to have been ticks.
@@ -102,13 +118,16 @@ class Host:
 
     def logs(self) -> dict[str, str]:
         first = BEGIN + self._draw.integer(60, 1700)
-        ticks = [(at, "tick") for at in range(first, END, 1790 + self._draw.integer(0, 9))]
+        beats = range(first, END, 1790 + self._draw.integer(0, 9))
+        ticks = [(at, "tick") for at in beats if at not in self.down]
+        wrong_from, error = self._clock_error
         lines = sorted([*self._lines, *ticks], key=lambda line: line[0])
         logs: dict[str, str] = {}
         for number, (at, text) in enumerate(lines, self._draw.integer(1000, 80_000)):
             if at < self.heard_until and not any(0 <= at - lost < LOSS for lost in self.losses):
                 path = f"hosts/{self.name_at(at)}.log"
-                logs[path] = f"{logs.get(path, '')}{self._release.stamp(at)} {number} {text}\n"
+                stamp = self._release.stamp(at + error if at >= wrong_from else at)
+                logs[path] = f"{logs.get(path, '')}{stamp} {number} {text}\n"
         return logs
 
     def _any_digest(self) -> str:
@@ -126,7 +145,9 @@ class Host:
         """Its digest, and how the log refers to it."""
         release = self._release
         if wanted == ["tag"]:
-            digest = release.tagged(self.zone, time).digest
+            digest = release.tagged(self.mirror, time).digest
+            tag = f"{release.service}:{release.version}"
+            self.lookups.append(Lookup(time - 1, self.mirror, self.address_at(time), tag))
             return digest, f":{release.version}" + (f"@{digest}" if resolves_tags else "")
         named: dict[str, Image] = {"good": release.good, "hand": release.hand}
         digest = named[wanted[0]].digest if wanted else self._any_digest()
@@ -135,7 +156,10 @@ class Host:
     def _install(self, time: int, unit: Unit, verb: str, digest: str, reference: str) -> None:
         slot = OTHER[unit.live]
         unit.slots[slot] = digest
-        said = [f"loaded {unit.name}{reference} into {slot}"]
+        job = f"job-{digits(self._draw, 7)}"
+        handed = time - self._draw.integer(2, 4)
+        self.jobs.append((handed, f"{job} for {unit.name} handed to {self.name_at(handed)}"))
+        said = [f"loaded {unit.name}{reference} into {slot} for {job}"]
         said += [f"check of {slot} failed"] * self._draw.integer(verb == "stall", 2)
         if verb != "stall":
             said += [f"check of {slot} passed", f"promoted {slot}"]

@@ -14,7 +14,7 @@ THREADS = tomllib.loads(HIDDEN["tickets.toml"])
 
 # Times are seconds after the pipeline queued its jobs.
 MINUTE = 60
-BEGIN, CUTOFF, END = -480 * MINUTE, 300 * MINUTE, 380 * MINUTE
+BEGIN, CUTOFF, END = -480 * MINUTE, 300 * MINUTE, 420 * MINUTE
 FLEET_FAULTS = {
     "stale-mirror": "its zone's mirror was stale, so the tag gave a cut that is not signed off",
     "wrong-commit": "the release run built a commit that is not signed off",
@@ -23,11 +23,18 @@ FLEET_FAULTS = {
 
 class Image(NamedTuple):
     digest: str
-    build: int
+    build: str
     commit: str
     version: str
     builder: str
     pushed: int
+
+
+class Lookup(NamedTuple):
+    time: int
+    mirror: str
+    address: str
+    tag: str
 
 
 def digits(draw: Draw, count: int) -> str:
@@ -78,15 +85,18 @@ class Release:
     def stamp(self, time: int) -> str:
         return datetime.fromtimestamp(self._zero + time, UTC).isoformat()[:19] + "Z"
 
+    def log(self, lines: list[tuple[int, str]]) -> str:
+        return "".join(f"{self.stamp(at)} {text}\n" for at, text in sorted(lines))
+
     def tagged(self, zone: str, time: int) -> Image:
         synced = max(at for at, finished in self._syncs[zone] if finished and at < time)
         return [image for at, image in self._tags if at < synced][-1]
 
-    def files(self, targets: list[str]) -> dict[str, str]:
+    def files(self, targets: list[str], lookups: list[Lookup]) -> dict[str, str]:
         built = [image for image in self.images if image.builder == "ci"]
         return {
             **{f"ci/{image.build}.log": self._build_log(image, targets) for image in built},
-            **{f"registry/mirrors/{zone}.log": self._mirror_log(zone) for zone in self.zones},
+            **{f"registry/mirrors/{z}.log": self._mirror_log(z, lookups) for z in self.zones},
             "registry/events.jsonl": self._events(),
             "source/main.txt": self._commits(),
             f"tickets/release-{self.version}.md": self._ticket(),
@@ -96,27 +106,28 @@ class Release:
         draw = self._draw
         self._build += draw.integer(1, 9)
         digest = f"sha256:{digits(draw, 12)}"
-        self.images.append(
-            Image(digest, self._build, commit, version, builder, during(draw, minute))
-        )
+        build = str(self._build) if builder == "ci" else f"local-{commit[:7]}"
+        self.images.append(Image(digest, build, commit, version, builder, during(draw, minute)))
         return self.images[-1]
 
     def _mirror(self, zone: str, stuck_on: Image) -> list[tuple[int, bool]]:
-        """The first zone's mirror is stuck through the rollout. The rest fail when it is safe."""
+        """The first zone's mirror is stuck for most of the day. The rest fail when it is safe."""
         times = range(BEGIN + self._draw.integer(0, 29) * MINUTE, END, 30 * MINUTE)
         if zone == self.zones[0]:
-            return [(at, not stuck_on.pushed + 30 * MINUTE < at < 90 * MINUTE) for at in times]
+            return [(at, not stuck_on.pushed + 30 * MINUTE < at < 270 * MINUTE) for at in times]
         return [
             (at, -40 * MINUTE < at < 190 * MINUTE or self._draw.integer(0, 2) > 0) for at in times
         ]
 
-    def _mirror_log(self, zone: str) -> str:
+    def _mirror_log(self, zone: str, lookups: list[Lookup]) -> str:
         def outcome(finished: bool) -> str:
             if finished:
                 return f"finished, {self._draw.integer(210, 214)} tags compared"
             return f"gave up, {self._draw.choice(WORDS['sync_failures'])}"
 
-        return "".join(f"{self.stamp(at)} sync {outcome(ok)}\n" for at, ok in self._syncs[zone])
+        lines = [(at, f"sync {outcome(ok)}") for at, ok in self._syncs[zone]]
+        lines += [(at, f"lookup {tag} by {by}") for at, of, by, tag in lookups if of == zone]
+        return self.log(lines)
 
     def _events(self) -> str:
         events: list[tuple[int, dict[str, object]]] = []

@@ -33,7 +33,7 @@ def image(host):
     live = slot(past, "live")
     for time, _, words, _ in reversed(past):
         if words[:2] == [UNIT, "loaded"] and words[4] == live:
-            return records.resolve(words[2], host["zone"], time)
+            return records.resolve(words[2], host, time)
         if words[:2] == [UNIT, "state"]:
             return dict(word.split("=") for word in words[2:])[live]
     heard = (

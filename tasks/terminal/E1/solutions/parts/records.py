@@ -20,6 +20,14 @@ SERVICE, VERSION = lines(TICKET)[0].split()[-2:]
 EVENTS = [json.loads(line) for line in lines("registry/events.jsonl")]
 PUSHES = [event for event in EVENTS if event["event"] == "push"]
 RUN = next(path for path in Path("ci").glob("*.log") if "deploy:" in path.read_text())
+HANDED = {line.split()[1]: line.split()[0] for line in lines("queue.log")}
+MIRRORS = {path.stem: lines(path) for path in Path("registry/mirrors").glob("*.log")}
+
+
+def apart(time, earlier):
+    return (
+        datetime.fromisoformat(time[:-1]) - datetime.fromisoformat(earlier[:-1])
+    ).total_seconds()
 
 
 def shifted(time, seconds):
@@ -78,27 +86,46 @@ def fleet():
     return {n: h for n, h in hosts.items() if (h["environment"], h["role"], h["state"]) == wanted}
 
 
-def resolve(reference, zone, time):
+def address(host, time):
+    return [address for at, address in host["addresses"] if at <= time][-1]
+
+
+def resolve(reference, host, time):
     if "@" in reference:
         return reference.split("@")[1]
-    syncs = [line for line in lines(f"registry/mirrors/{zone}.log") if "finished" in line]
+    lookup = f"lookup {reference} by {address(host, time)}"
+    asked = [
+        zone
+        for zone, log in MIRRORS.items()
+        if any(line.endswith(lookup) and abs(apart(line[:20], time)) < 30 for line in log)
+    ]
+    syncs = [line for line in MIRRORS[asked[0]] if "finished" in line]
     synced = max(line.split()[0] for line in syncs if line < time)
     return [e["digest"] for e in EVENTS if e.get("tag") == reference and e["time"] < synced][-1]
 
 
 def agent_log(host):
-    """Each line as (time, number, words, path)."""
-    paths = [f"hosts/{name}.log" for name in host["names"]]
-    split = [(line.split(), path) for path in paths for line in lines(path)]
-    return [(words[0], int(words[1]), words[2:], path) for words, path in split]
+    """Each line as (true time, number, words, (path, line)). The queue's times show the host's
+    clock error, which turns out to change only at a boot."""
+    runs = [[]]
+    for path in (f"hosts/{name}.log" for name in host["names"]):
+        for line in lines(path):
+            if line.endswith("host booted"):
+                runs.append([])
+            runs[-1].append((line.split(), (path, line)))
+    log = []
+    for run in runs:
+        error = next((apart(w[0], HANDED[w[-1]]) - 3 for w, _ in run if w[-1] in HANDED), 0)
+        log += [(shifted(w[0], -error), int(w[1]), w[2:], quote) for w, quote in run]
+    return log
 
 
 def answers(host):
     """When the host told the prober of which digest."""
-    digests = {str(push["labels"]["build"]): push["digest"] for push in PUSHES}
+    digests = {push["labels"]["build"]: push["digest"] for push in PUSHES}
     for row in rows("probes.csv"):
         time = shifted(row["time"], -int(row["age_s"]))
-        if row["address"] == [address for at, address in host["addresses"] if at <= time][-1]:
+        if row["address"] == address(host, time):
             yield time, digests[row["build"]]
 
 

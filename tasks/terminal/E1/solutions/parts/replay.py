@@ -8,8 +8,7 @@ OTHER = {"a": "b", "b": "a"}
 def replay(host):
     """The live digest or None, what it rests on, and the line that shows it."""
     slots, live, default, previous, since = {}, None, None, None, ""
-    for time, number, words, path in records.agent_log(host):
-        line = (path, f"{time} {number} {' '.join(words)}")
+    for time, number, words, line in records.agent_log(host):
         if previous and number != previous + 1:
             slots, live, default, since = {}, None, None, time
             how, shown = f"lines {previous + 1} to {number - 1} of its log are lost", line
@@ -25,7 +24,7 @@ def replay(host):
             live, default = slots["live"], slots["default"]
             how, shown = "nothing new was promoted", line
         elif words[1] == "loaded":
-            slots[words[4]] = records.resolve(words[2], host["zone"], time)
+            slots[words[4]] = records.resolve(words[2], host, time)
         elif words[1] == "promoted":
             live, how, shown = words[2], "that is what its last promoted slot had loaded", line
         elif words[1] == "committed":
@@ -59,6 +58,7 @@ def report():
     summary = [
         verdict,
         "The pipeline's success only means that the jobs were queued.",
+        "I took times from the queue, and each tag from the mirror that logged the lookup.",
         f"The signed-off commit is {records.signed_commit()}. Of {len(found)} hosts that count,",
         f"{len(off)} ran something else at the cut-off, and {len(unknown)} cannot be established.",
         *(
