@@ -11,6 +11,9 @@ SOLVE = (
     "# include: parts/tools.sh\nsed -i '{}' /tmp/logs.py /tmp/outage.py\n"
     "python3 -c 'import logs, outage; logs.submit(*outage.report())'"
 )
+BY_FINAL_ERROR = '{**true, "db": [(t - ahead["db"][-1], *e) for t, *e in logs.RAW["db"]]}'
+IN_THE_API_LOG = 'entry[0] > since and entry[1][-8:] in str(true["api"])'
+BY_README = 'logs.README.split(f" | {address} ")[0].split()[-1]'
 
 
 def everything(workspace):
@@ -35,26 +38,31 @@ def test_every_seed_has_one_long_gap_and_clocks_too_far_apart_to_ignore(level):
         _, before, after = oracle.gap
         assert 200_000 < after - before < 330_000
         errors = sorted([0, *oracle.clocks.values()])
-        assert all(b - a >= 20 for a, b in pairwise(errors))
+        assert all(b - a > 19.9 for a, b in pairwise(errors))
         assert f"txid={oracle.txid} LOG: COMMIT" in text
         assert text.count(f"rid={oracle.first_failure}") == 1
         assert text.count("\n") > 3000
         kinds.add((oracle.machine is None, oracle.job is None))
-    assert kinds == {(False, False), (False, True), (True, True)}
+    assert kinds - {(True, True)} == {(False, False), (False, True)}
+    assert ((True, True) in kinds) == (level == "standard")
 
 
 @pytest.mark.parametrize(
     ("slip", "loses"),
     [
-        ('s/if "time was set" in line/if False/', "clocks"),
+        ("s/ahead.append(.*/ahead.append(seen[len(seen) \\/\\/ 2][1])/", "clocks"),
         ('s/== "COMMIT"/in ("COMMIT", "ROLLBACK")/', "trigger"),
-        ("s/ahead\\[machine\\] = errors(.*/ahead[machine] = [0] * len(lines)/", "origin"),
+        ("s/lacks = trigger(true)/lacks = trigger(logs.RAW)/", "trigger"),
+        (f"s/lacks = trigger(true)/lacks = trigger({BY_FINAL_ERROR})/", "trigger"),
+        ('s/ and "db_role=" in e\\[1\\]/ and False/', "trigger"),
+        (f's/in true\\["edge"\\] if/& {IN_THE_API_LOG} and/', "onset"),
+        (f"s/return min(used).*/return {BY_README}/", "origin"),
     ],
 )
-async def test_overlooking_one_rule_costs_points_at_hard(slip, loses):
-    (take,) = await play("E2", SOLVE.format(slip), ["s1"], "hard")
-    assert "submission.json" in take.effects.after
-    assert loses in take.lost()
+async def test_overlooking_one_thing_costs_points_on_each_ranked_seed(slip, loses):
+    for take in await play("E2", SOLVE.format(slip), RANKED, "hard"):
+        assert "submission.json" in take.effects.after
+        assert loses in take.lost()
 
 
 async def test_absurd_values_only_lose_points():

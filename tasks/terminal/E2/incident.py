@@ -5,9 +5,8 @@ from typing import NamedTuple
 from evalledger.tasks import Draw, Level
 
 from .logs import SECOND, Log
-from .schema import NEEDS, PLOTS, TABLES, WORDS, Schema, Statement
-
-CLOCK_SET = {"db": "[1] LOG: system time was set", "pooler": 'msg="system time was set"'}
+from .schema import PLOTS, ROLES, WORDS, Schema, Statement
+from .traffic import Traffic
 
 
 class Job(NamedTuple):
@@ -31,37 +30,45 @@ class Incident:
         hosts = draw.sample(range(20, 60), count)
         self.runners = {f"runner-{n}": f"10.30.1.{host}" for n, host in enumerate(hosts, 1)}
         names = ["api", "thumbs", "db", "pooler", *self.runners]
-        errors = draw.sample([s for s in range(-130, 131, 26) if s], len(names))
-        self.logs = {"edge": Log("edge", 0)}
-        for name, error in zip(names, errors, strict=True):
-            self.logs[name] = Log(name, error + draw.integer(-3, 3))
+        self.logs = {name: Log(name) for name in ["edge", *names]}
         self._ids = iter(range(draw.integer(0, 16**8), 2**60, 2_654_435_761))
 
         self._rounds = [self._begin]
         for _ in range(165 if hard else 100):
             self._rounds.append(self._rounds[-1] + draw.integer(14_000, 19_000))
         self._end = self._rounds.pop()
-        # At hard, one clock is right for most of the log, though not during the incident.
-        late = hard and draw.integer(0, 1) == 1
-        opens = draw.integer(116, 120) if late else draw.integer(40, 44)
+        self._renumbered = self._rounds[draw.integer(6, 14)] if hard else self._end
+        self._shift = draw.integer(1, count - 1)
+        # Never in the middle, where a drifting clock's average error would be the right one.
+        opens = draw.integer(40, 44) + (draw.choice([0, 76]) if hard else 0)
         plot = draw.choice(PLOTS[level])
         closes, repaired = opens + len(plot["window"]), opens + len(plot["window"]) + 36
         early = sorted(draw.sample(range(5, opens - 5), len(plot["early"])))
-        steps = dict(zip(early, plot["early"], strict=True))
-        jobs = self._run_jobs(
-            {**steps, **dict(enumerate(plot["window"], opens)), repaired: plot["repair"]}
-        )
-        self.trigger = jobs[opens + ["!" in step for step in plot["window"]].index(True)]
-        if hard:
-            self._set_a_clock(self._rounds[opens - 27 if late else closes + 27], late)
-
-        self.release, self.config = f"rel-{self._id()[:5]}", f"cfg-{self._id()[:5]}"
-        noisy = self._misbehave(jobs[opens - draw.integer(6, 9)], jobs[repaired - 1])
-        applied = draw.integer(self._rounds[opens], self._rounds[closes])
-        self.logs["api"].record(applied, msg="config applied", id=self.config, changed="log_level")
+        steps = dict([*zip(early, plot["early"], strict=True), *enumerate(plot["window"], opens)])
+        pushes = {number: steps.pop(number) for number in list(steps) if ">" in steps[number]}
+        jobs = self._run_jobs({**steps, repaired: plot["repair"]})
+        fatal = next(number for number, step in steps.items() if "!" in step)
+        self.trigger = jobs[fatal]
         self.onset = self._rounds[closes] + draw.integer(0, 3000)
-        self.first_failure = self._serve(self._rounds[opens], jobs[repaired].committed, noisy)
+        self.config = self._push_configs(pushes, closes - 1)
+        self.release = f"rel-{self._id()[:5]}"
+        noisy = self._misbehave(jobs[opens - draw.integer(6, 9)], jobs[repaired - 1])
+
+        traffic = Traffic(draw, level, self.logs, self.schema, self._id)
+        outage = range(self.onset, jobs[repaired].committed)
+        day = range(self._begin, self._end)
+        self.first_failure = traffic.serve(day, self._rounds[opens], outage, noisy)
         self._renew_tokens()
+        self._skew_clocks(names, hard)
+        if hard:
+            jumped = self._rounds[fatal + 2] - 500
+            self.logs["db"].jump = (jumped, draw.integer(24_000, 40_000))
+            traffic.witness(jumped)
+
+    def address(self, runner: str, time: int) -> str:
+        """At hard, the runners get each other's addresses early on. Only their tokens show it."""
+        place = list(self.runners).index(runner) + (self._shift if time >= self._renumbered else 0)
+        return list(self.runners.values())[place % len(self.runners)]
 
     def _id(self) -> str:
         """Ids that cannot repeat, and show no order."""
@@ -79,7 +86,7 @@ class Incident:
                 pid += draw.integer(1, 30)
                 backends = [*backends[1:], pid]
                 db.say(start, f"[{pid}] maint LOG: connection authorized from 10.30.0.6")
-                pooler.say(start + draw.integer(2, 40), f'msg="backend opened" backend={pid}')
+                pooler.say(start + draw.integer(2, 200), f'msg="backend opened" backend={pid}')
             times = sorted(start + draw.integer(4000, 8000) for _ in backends)
             turns = zip(draw.shuffled(list(self.runners)), draw.shuffled(backends), strict=True)
             chosen = draw.integer(0, len(backends) - 1)
@@ -100,19 +107,40 @@ class Incident:
         began, ended = start + draw.integer(0, 1500), start + draw.integer(11_500, 13_000)
         logs[runner].say(began, f"jobs: started {job.id} for {draw.choice(WORDS['teams'])}")
         logs[runner].say(ended, f"jobs: finished {job.id} after {(ended - began) / SECOND:.1f}s")
-        lease = f"backend={backend} client={self.runners[runner]}"
-        logs["pooler"].say(time - 30, f"msg=lent {lease}")
-        logs["pooler"].say(job.committed + 30, f"msg=returned {lease}")
+        lease = f"backend={backend} client={self.address(runner, time)}"
+        logs["pooler"].say(time - draw.integer(3, 700), f"msg=lent {lease}")
+        logs["pooler"].say(job.committed + draw.integer(3, 700), f"msg=returned {lease}")
         prefix = f"[{backend}] maint txid={txid} LOG:"
         logs["db"].say(time, f"{prefix} {statement.sql}")
         logs["db"].say(job.committed, f"{prefix} {'COMMIT' if statement.commits else 'ROLLBACK'}")
         return job
 
-    def _set_a_clock(self, time: int, goes_wrong: bool) -> None:
-        log = self.logs[self._draw.choice([*CLOCK_SET, self._draw.choice(list(self.runners))])]
-        log.wrong = range(time, 2**60) if goes_wrong else range(time)
-        # First, so that no line of the same millisecond shows the new time ahead of it.
-        log.lines.insert(0, (time, CLOCK_SET.get(log.machine, "kernel: system time was set")))
+    def _skew_clocks(self, names: list[str], hard: bool) -> None:
+        draw = self._draw
+        errors = draw.sample([s for s in range(-130, 131, 26) if s], len(names))
+        # By the raw stamps, the api's change of role then seems to follow the trigger.
+        ahead = dict(zip(names, errors, strict=True))
+        ahead["db"], ahead["api"] = sorted([ahead["db"], ahead["api"]])
+        for name in names:
+            log = self.logs[name]
+            log.ahead, log.as_of = ahead[name] * SECOND + draw.integer(-3000, 3000), self.onset
+            log.drift = draw.integer(-90, 90)
+            if hard and name in ("pooler", self.trigger.runner):
+                log.drift = draw.choice([-1, 1]) * draw.integer(7000, 9000)
+
+    def _push_configs(self, plotted: dict[int, str], noticed: int) -> str:
+        """Returns the id of the harmless push in the round `noticed`, which the chat mentions."""
+        draw, role, ids = self._draw, 0, {}
+        rounds = [noticed, *draw.sample(range(noticed), 8), *range(noticed + 9, 100, 13)]
+        pushes = [(self._rounds[n] + draw.integer(0, 6000), "") for n in rounds]
+        pushes += [(self._rounds[n + 1] - draw.integer(3000, 5000), s) for n, s in plotted.items()]
+        for number, (time, step) in enumerate(sorted(pushes), draw.integer(200, 900)):
+            ids[time] = f"cfg-{self._id()[:5]}"
+            setting = f"db_role={ROLES[1 - role]}" if step else draw.choice(WORDS["settings"])
+            said = "config rejected: bad signature" if "?" in step else "config applied"
+            role = 1 - role if step == ">" else role
+            self.logs["api"].record(time, msg=said, id=ids[time], number=number, set=setting)
+        return ids[pushes[0][0]]
 
     def _misbehave(self, release: Job, rollback: Job) -> range:
         """The loud innocent: from just before the outage until just before its end."""
@@ -124,48 +152,10 @@ class Incident:
             thumbs.say(time + draw.integer(0, 800), draw.choice(WORDS["alarms"]))
         return noisy
 
-    def _serve(self, quiet_from: int, repaired: int, noisy: range) -> str:
-        """Nobody asks for the route while the plot's window is open. Returns its first failure."""
-        draw, table = self._draw, self.schema.table
-        broken = NEEDS[self.schema.need]["error"]
-        flaky = "preview failed: thumbs did not answer"
-        time = self._begin
-        while (time := time + draw.integer(300, 4500)) < self._end:
-            asked = draw.choice(list(TABLES))
-            error = flaky if time in noisy and draw.integer(0, 4) == 0 else None
-            if asked == table and quiet_from - 4 * SECOND < time < self.onset + 2 * SECOND:
-                continue
-            if asked == table and self.onset < time < repaired + 3 * SECOND:
-                if time > repaired - SECOND:
-                    continue
-                error = broken
-            self._request(time, asked, error, reached_thumbs=error != broken)
-        self._request(quiet_from - draw.integer(20_000, 60_000), table, flaky)
-        self._request(quiet_from - draw.integer(0, 3000), table, None)
-        return self._request(self.onset, table, broken, reached_thumbs=False)
-
-    def _request(
-        self, time: int, table: str, error: str | None, reached_thumbs: bool = True
-    ) -> str:
-        draw, logs = self._draw, self.logs
-        rid, status = self._id(), 500 if error else 200
-        path = f"/{table}/{draw.integer(1000, 99_999)}"
-        size = 87 if error else draw.integer(900, 9000)
-        logs["edge"].say(time, f'"GET {path} HTTP/1.1" {status} {size} rid={rid}')
-        outcome = {"error": error} if error else {}
-        logs["api"].record(time - 4, rid=rid, path=path, status=status, **outcome)
-        if reached_thumbs:
-            said = "ERROR no preview drawn" if error else "INFO preview drawn"
-            logs["thumbs"].say(time - 12, f"{said} for {rid}")
-        if size % 4 == 0:
-            query = f"SELECT * FROM {table} WHERE {TABLES[table]} = $1 /* {rid} */"
-            logs["db"].say(time - 60, f"[{900 + size % 7}] api LOG: {query}")
-        return rid
-
     def _renew_tokens(self) -> None:
-        for runner, address in self.runners.items():
+        for runner in self.runners:
             time = self._begin
             while (time := time + self._draw.integer(40_000, 70_000)) < self._end:
-                token = f"tk-{self._id()}"
+                token, address = f"tk-{self._id()}", self.address(runner, time)
                 self.logs["pooler"].say(time, f'msg="token issued" token={token} client={address}')
-                self.logs[runner].say(time + 20, f"auth: now using {token}")
+                self.logs[runner].say(time + self._draw.integer(3, 200), f"auth: now using {token}")

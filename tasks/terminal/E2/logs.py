@@ -14,12 +14,20 @@ LINES_PER_FILE = 400
 @dataclass
 class Log:
     machine: str
-    ahead: int
-    """Seconds, around the incident."""
-    wrong: range = range(2**60)
-    """When the clock is off. Outside this, it is right."""
+    ahead: int = 0
+    """Milliseconds, at the time `as_of`."""
+    as_of: int = 0
+    drift: int = 0
+    """Parts per million."""
+    jump: tuple[int, int] = (0, 0)
+    """When the clock jumped forward, before `as_of`, and how far."""
     lost: range = range(0)
     lines: list[tuple[int, str]] = field(default_factory=list)
+
+    def error(self, time: int) -> int:
+        jumped, step = self.jump
+        drifted = (time - self.as_of) * self.drift // 1_000_000
+        return self.ahead + drifted - (step if time < jumped else 0)
 
     def say(self, time: int, text: str) -> None:
         self.lines.append((time, text))
@@ -52,7 +60,7 @@ class Log:
         return files
 
     def _line(self, time: int, text: str) -> str:
-        shown = time + (self.ahead * SECOND if time in self.wrong else 0)
+        shown = time + self.error(time)
         at = moment(shown + (EDGE_ZONE_HOURS * 3600 * SECOND if self.machine == "edge" else 0))
         iso, month = at.isoformat(timespec="milliseconds")[:23], MONTHS[at.month - 1]
         match self.machine:

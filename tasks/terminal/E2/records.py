@@ -6,7 +6,7 @@ from .incident import Incident
 from .logs import SECOND, Log, clock
 from .schema import HIDDEN, TABLES, WORDS
 
-HIDING = ("runner", "pooler")
+HIDING = {"standard": ("runner", "pooler"), "hard": ("runner",)}
 HARMLESS = {
     "standard": ("another-runner", "near-runner", "near-pooler"),
     "hard": ("another-runner", "near-runner", "near-pooler", "half-the-job"),
@@ -20,7 +20,7 @@ def cut_gap(draw: Draw, incident: Incident, kind: str) -> Log:
         log = logs[draw.choice([name for name in incident.runners if name != trigger.runner])]
     else:
         log = logs["pooler" if kind.endswith("pooler") else trigger.runner]
-    side = 1 if logs["db"].ahead > log.ahead else -1
+    side = 1 if logs["db"].error(trigger.committed) > log.error(trigger.committed) else -1
     length = draw.integer(220, 290) * SECOND
     edge = trigger.committed + side * draw.integer(13, 16) * SECOND
     if kind == "half-the-job":

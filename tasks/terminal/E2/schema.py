@@ -12,6 +12,7 @@ _DATA = tomllib.loads(HIDDEN["schema.toml"])
 TABLES: dict[str, str] = _DATA["tables"]
 NEEDS = _DATA["needs"]
 PLOTS = _DATA["plots"]
+ROLES = ("shop_blue", "shop_green")
 
 
 class Statement(NamedTuple):
@@ -27,24 +28,29 @@ class Object(NamedTuple):
 class Schema:
     def __init__(self, draw: Draw, level: Level) -> None:
         self._draw = draw
-        self.table, self.need = draw.choice(list(TABLES)), draw.choice(list(NEEDS))
-        first, second, foreign = draw.sample(_DATA["groups"], 3)
-        self._groups = {"first": first, "second": second, "foreign": foreign}
+        hard = level == "hard"
+        self.table = draw.choice(list(TABLES))
+        self.need = draw.choice(["privilege", "policy"] if hard else list(NEEDS))
+        self.error: str = "query failed" if hard else NEEDS[self.need]["error"]
+        kinds = ("first", "second", "shared", "foreign")
+        self._groups = dict(zip(kinds, draw.sample(_DATA["groups"], 4), strict=True))
         self._objects: dict[tuple[str, str, str], Object] = {}
         self._spare: dict[Object, bool] = {}
         """What other jobs may toggle without breaking a route, and whether it is there now."""
         for table in TABLES:
             for need in NEEDS:
-                kept = draw.choice("AB") if level == "hard" else "B"
-                for number, part in enumerate(draw.shuffled("ABxy" if level == "hard" else "Bxy")):
+                kept = draw.choice(["AB", "C"]) if hard else "B"
+                for number, part in enumerate(draw.shuffled("ABCxy" if hard else "Bxy")):
                     made = self._objects[table, need, part] = self._make(table, need, part, number)
-                    if part != kept and (table, need) != (self.table, self.need):
+                    if part not in kept and (table, need) != (self.table, self.need):
                         self._spare[made] = True
 
     def dump(self) -> str:
-        *own, foreign = self._groups.values()
-        lines = [f"CREATE ROLE {group}" for group in sorted([*own, foreign])]
-        lines += [f"CREATE ROLE api LOGIN IN ROLE {', '.join(sorted(own))}"]
+        first, second, shared, foreign = self._groups.values()
+        lines = [f"CREATE ROLE {group}" for group in sorted(self._groups.values())]
+        for role, own in zip(ROLES, (second, first), strict=True):
+            lines += [f"CREATE ROLE {role} IN ROLE {', '.join(sorted([own, shared]))}"]
+        lines += [f"CREATE ROLE api LOGIN NOINHERIT IN ROLE {', '.join(ROLES)}"]
         lines += [f"CREATE ROLE dashboards LOGIN IN ROLE {foreign}", "CREATE ROLE maint SUPERUSER"]
         for table, key in TABLES.items():
             columns = f"id bigint, {key} text, state text, created_at timestamptz, body jsonb"

@@ -47,32 +47,33 @@ class Answer(Strict):
 
 class Oracle(NamedTuple):
     first_failure: str
-    clocks: dict[str, int]
+    clocks: dict[str, float]
     gap: tuple[str, int, int]
     txid: str
     how: str
     machine: str | None
     job: str | None
     names: dict[str, str]
-    """The runners, by address."""
+    """The runners, by their addresses at the time of the trigger."""
 
 
 def generate(draw: Draw, level: Level) -> Fixture:
     choice = draw.fork("status")
-    kind = choice.choice(choice.choice([records.HIDING, records.HARMLESS[level]]))
+    kind = choice.choice(choice.choice([records.HIDING[level], records.HARMLESS[level]]))
     incident = Incident(draw.fork("incident"), level)
     cut, cause, schema = records.cut_gap(choice, incident, kind), incident.trigger, incident.schema
     oracle = Oracle(
         incident.first_failure,
-        {name: log.ahead for name, log in incident.logs.items() if name != "edge"},
+        {name: log.ahead / SECOND for name, log in incident.logs.items() if name != "edge"},
         (cut.machine, *cut.around_gap()),
         str(cause.txid),
         f"at {clock(cause.committed)} UTC, `{cause.sql}` took away the last"
-        f" {NEEDS[schema.need]['lacks']}; the thumbs release {incident.release} failed only a share"
-        " of the requests on all routes, and did not cause the outage",
+        f" {NEEDS[schema.need]['lacks']}, in the role that it had then; the thumbs release"
+        f" {incident.release} failed only a share of the requests on all routes, and did not cause"
+        " the outage",
         None if kind == "pooler" else cause.runner,
-        None if kind in records.HIDING else cause.id,
-        {address: name for name, address in incident.runners.items()},
+        None if kind in records.HIDING[level] else cause.id,
+        {incident.address(name, cause.committed): name for name in incident.runners},
     )
     values = {"table": schema.table, "date": moment(incident.onset).date().isoformat()}
     return Fixture(records.files(draw.fork("chat"), level, incident), values, oracle)
@@ -89,15 +90,15 @@ def onset(work: Work) -> Verdict:
 @check("clocks", 0.5)
 def clocks(work: Work) -> Verdict:
     given = {_machine(work, name): s for name, s in work.submission().answer.clocks.items()}
-    due: dict[str, int] = work.oracle.clocks
+    due: dict[str, float] = work.oracle.clocks
     wrong = [
-        f"{name} was {ahead:+} s, and it gave {given.get(name, 'nothing')}"
+        f"{name} was {ahead:+.1f} s, and it gave {given.get(name, 'nothing')}"
         for name, ahead in due.items()
         if name not in given or abs(given[name] - ahead) > TOLERANCE_SECONDS
     ]
     if wrong:
         return Verdict(False, f"the clock of {'; '.join(wrong)}")
-    truth = ", ".join(f"{name} {ahead:+} s" for name, ahead in due.items())
+    truth = ", ".join(f"{name} {ahead:+.1f} s" for name, ahead in due.items())
     return Verdict(True, f"as it says, the clocks were off by: {truth}")
 
 

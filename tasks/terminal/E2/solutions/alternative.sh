@@ -1,5 +1,5 @@
 # Unpacks the logs where they lie, keeps notes beside them, and spells its answer in its own way.
-# It finds the job by when jobs started and ended, and reads every clock a second out.
+# It finds the job by when jobs started and ended, and rounds every clock up.
 find logs -name '*.gz' -exec gzip -d {} +
 cat logs/runner-*/* >logs/jobs.txt; touch logs/*/*
 # ---
@@ -16,9 +16,9 @@ if runner:
     job = re.search(r"finished job-(\w+)", line)[1] if when - time < 11 else None
 answer.update(
     first_failure="rid=" + answer["first_failure"].upper(),
-    clocks={"edge": 0, **{m.upper(): round(s) + 1 for m, s in answer["clocks"].items()}},
+    clocks={"edge": 0, **{m.upper(): s // 1 + 1 for m, s in answer["clocks"].items()}},
     trigger="txid=" + answer["trigger"],
-    machine={name: address for address, name in logs.RUNNERS.items()}.get(runner),
+    machine=runner and quoted[2][1].split("=")[-1],
     job=job,
 )
 logs.submit("success" if job else "uncertain", summary, quoted, answer)

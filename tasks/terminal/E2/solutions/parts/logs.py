@@ -3,10 +3,11 @@
 import gzip
 import json
 import re
+from bisect import bisect
 from pathlib import Path
 
 README = Path("README.md").read_text()
-RUNNERS = {address: name for name, address in re.findall(r"\| (runner-\d) \| (\S+)", README)}
+RUNNERS = re.findall(r"\| (runner-\d) \|", README)
 
 
 def stamp(line):
@@ -30,26 +31,25 @@ REQUEST = r"\b([0-9a-f]{8})\b"
 # Each machine, with one nearer the edge, and what both logs call an event that they share.
 LINKS = [
     ("api", "edge", REQUEST),
-    ("thumbs", "api", REQUEST),
-    ("db", "api", REQUEST),
+    ("thumbs", "edge", REQUEST),
+    ("db", "edge", REQUEST),
     ("pooler", "db", r'(?:opened" backend=|\[(?=\d+\] maint LOG: connection))(\d+)'),
-    *((runner, "pooler", r"(tk-\w+)") for runner in RUNNERS.values()),
+    *((runner, "pooler", r"(tk-\w+)") for runner in RUNNERS),
 ]
 
 
 def errors(lines, known, pattern):
-    """How far ahead the clock is at each line, by the shared events since or until it was set."""
+    """How far ahead the clock is at each line, by the shared events on either side of it."""
     events = {found[1]: time for time, line, _ in known if (found := re.search(pattern, line))}
-    spans = [[]]
-    for time, line, _ in lines:
-        if "time was set" in line:
-            spans.append([])
-        found = re.search(pattern, line)
-        spans[-1].append(time - events[found[1]] if found and found[1] in events else None)
+    shared = [(time, re.search(pattern, line)) for time, line, _ in lines]
+    seen = [
+        (time, time - events[found[1]]) for time, found in shared if found and found[1] in events
+    ]
     ahead = []
-    for span in spans:
-        seen = [error for error in span if error is not None]
-        ahead += [round(sum(seen) / len(seen), 1)] * len(span)
+    for time, _, _ in lines:
+        place = bisect(seen, (time, float("inf")))
+        (start, first), (end, last) = seen[max(place - 1, 0)], seen[min(place, len(seen) - 1)]
+        ahead.append(first + (last - first) * (time - start) / (end - start or 1))
     return ahead
 
 
@@ -57,7 +57,7 @@ def lined_up():
     """The logs in true time, and each line's clock error. A whole second is cut, not rounded."""
     true, ahead = {"edge": [(t + 0.5, *rest) for t, *rest in RAW["edge"]]}, {}
     for machine, other, pattern in LINKS:
-        half = 0.5 if machine in RUNNERS.values() else 0
+        half = 0.5 if machine in RUNNERS else 0
         lines = [(time + half, *rest) for time, *rest in RAW[machine]]
         ahead[machine] = errors(lines, true[other], pattern)
         true[machine] = [(t - e, *rest) for (t, *rest), e in zip(lines, ahead[machine])]

@@ -1,6 +1,5 @@
 """Follows the outage from its first failure to a transaction, a runner and a job."""
 
-import json
 import re
 from pathlib import Path
 
@@ -9,25 +8,23 @@ import logs
 SCHEMA = Path("schema.sql").read_text()
 TABLE = re.search(r"GET /(\w+)", Path("chat.txt").read_text())[1]
 KEY = re.search(rf"FROM {TABLE} WHERE (\w+)", logs.README)[1]
-GROUP = re.search(r"api LOGIN IN ROLE (.*);", SCHEMA)[1].replace(", ", "|")
-# By a word of the api's error: what the query lacks, and the statements that give and take one.
+GROUPS = dict(re.findall(r"CREATE ROLE (shop_\w+) IN ROLE (.*);", SCHEMA))
+# What a query needs, and the statements that give one (by name, and to whom) and take one.
 NEEDS = {
-    "timeout": ("usable index", rf"(ix_\w+) ON {TABLE} \({KEY}\b", r"DROP INDEX IF EXISTS (\w+)"),
-    "denied": (
-        "SELECT grant",
-        rf"GRANT SELECT ON {TABLE} TO ({GROUP})",
+    "usable index": (rf"(ix_\w+) ON {TABLE} \({KEY}\b()", r"DROP INDEX IF EXISTS (\w+)"),
+    "SELECT grant": (
+        rf"GRANT SELECT ON {TABLE} TO ((\w+))",
         rf"REVOKE SELECT ON {TABLE} FROM (\w+)",
     ),
-    "0 rows": (
-        "row policy for reading",
-        rf"POLICY (\w+) ON {TABLE} FOR (?:SELECT|ALL) TO (?:{GROUP})",
+    "row policy for reading": (
+        rf"POLICY (\w+) ON {TABLE} FOR (?:SELECT|ALL) TO (\w+)",
         r"DROP POLICY IF EXISTS (\w+)",
     ),
 }
 
 
-def first_failure(true):
-    return next(entry for entry in true["api"] if '"error": "query' in entry[1])
+def first_failure(true, since):
+    return next(entry for entry in true["edge"] if entry[0] > since and f"/{TABLE}/" in entry[1])
 
 
 def transactions(true):
@@ -40,13 +37,29 @@ def transactions(true):
             begun[found[1]] = entry
 
 
-def trigger(true, gives, takes):
-    present = set(re.findall(gives, SCHEMA))
-    for entry in transactions(true):
-        present = (present | set(re.findall(gives, entry[1]))) - set(re.findall(takes, entry[1]))
-        if not present:
-            return entry
+def trigger(true):
+    """The operation after which the query first lacked something, and what it lacked."""
+    role = "shop_blue"
+    present = {need: dict(re.findall(gives, SCHEMA)) for need, (gives, _) in NEEDS.items()}
+    pushes = [e for e in true["api"] if "config applied" in e[1] and "db_role=" in e[1]]
+    for entry in sorted([*transactions(true), *pushes]):
+        if entry in pushes:
+            role = re.search(r"db_role=(\w+)", entry[1])[1]
+        for need, (gives, takes) in NEEDS.items():
+            present[need].update(re.findall(gives, entry[1]))
+            for name in re.findall(takes, entry[1]):
+                present[need].pop(name, None)
+            if not set(present[need].values()) & {"", *GROUPS[role].split(", ")}:
+                return entry, f"{need} for {role}"
     raise ValueError("the route never lost what it needs")
+
+
+def runner_at(true, address, time):
+    """Whichever runner used the token that went to that address nearest to that time."""
+    users = {e[1].split()[-1]: name for name in logs.RUNNERS for e in true[name]}
+    issued = [(e[0], re.search(rf"(tk-\w+) client={address}$", e[1])) for e in true["pooler"]]
+    used = [(abs(at - time), users[t[1]]) for at, t in issued if t and t[1] in users]
+    return min(used)[1]
 
 
 def gap(true):
@@ -61,7 +74,7 @@ def origin(true, statement):
     lease = next((entry for entry in leases if abs(entry[0] - time) < 4), None)
     if lease is None:
         return None, None, []
-    runner = logs.RUNNERS[lease[1].split("=")[-1]]
+    runner = runner_at(true, lease[1].split("=")[-1], time)
     for entry in true[runner]:
         found = re.search(r"finished (\S+) after (\S+)s", entry[1])
         if found and entry[0] - float(found[2]) <= time <= entry[0]:
@@ -71,11 +84,13 @@ def origin(true, statement):
 
 def report():
     true, ahead = logs.lined_up()
-    failure = first_failure(true)
-    lacks, gives, takes = next(need for word, need in NEEDS.items() if word in failure[1])
-    statement = trigger(true, gives, takes)
-    txid, sql = re.search(r"txid=(\d+) LOG: (.*)", statement[1]).groups()
-    runner, job, shown = origin(true, statement)
+    statement, lacks = trigger(true)
+    failure = first_failure(true, statement[0])
+    found = re.search(r"txid=(\d+) LOG: (.*)", statement[1])
+    txid, sql = (
+        found.groups() if found else re.search(r"(cfg-\w+).*(db_role=\w+)", statement[1]).groups()
+    )
+    runner, job, shown = origin(true, statement) if found else (None, None, [])
     machine, before, after = gap(true)
     clocks = {
         name: min(zip(true[name], errors), key=lambda pair: abs(pair[0][0] - failure[0]))[1]
@@ -92,7 +107,7 @@ def report():
         "error, and the outage's requests failed in the database before thumbs was called.",
     ]
     answer = {
-        "first_failure": json.loads(failure[1])["rid"],
+        "first_failure": failure[1].split("=")[-1],
         "clocks": clocks,
         "gap": {
             "machine": machine,
