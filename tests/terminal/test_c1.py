@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -12,7 +13,7 @@ def test_the_answer_is_buried_and_the_status_page_is_wrong_and_newest(level):
     for seed in map(str, range(12)):
         instance = load("C1").instance(seed, level)
         files = {path: node for path, node in instance.workspace.items() if node.kind == "file"}
-        oracle = instance.fixture.oracle
+        oracle = instance.fixture.oracle.facts
         assert sum(len(node.data) for node in files.values()) > 10 * 16_384
         assert max(files, key=lambda path: files[path].mtime) == "STATUS.md"
         assert oracle["track"].names[0].encode() not in files["STATUS.md"].data
@@ -22,17 +23,25 @@ def test_the_answer_is_buried_and_the_status_page_is_wrong_and_newest(level):
             assert all(path in files and not path.startswith("notes/") for path in fact.sources)
 
 
-@pytest.mark.parametrize(
-    ("rule", "seed", "check"),
-    [
-        ("'new dates'", "s1", "track"),
-        ("deadlines", "s1", "owner"),
-        ("reopening", "s5", "next-step"),
-    ],
-)
-async def test_overlooking_a_rule_of_the_hard_level_costs_points(rule, seed, check):
-    (take,) = await play("C1", f"{SOLVE} {rule}", [seed], "hard")
-    assert check in take.lost()
+async def test_each_oversight_changes_the_answer_on_each_ranked_seed():
+    rules = "former names", "mentions", "new dates", "deadlines", "reopening"
+    tries = (f"python3 /tmp/report.py '{rule}'; mv submission.json '{rule}'" for rule in rules)
+    script = "\n".join(["# include: parts/tools.sh", *tries, "python3 /tmp/report.py"])
+    for take in await play("C1", script, ["s1", "s2", "s3"], "hard"):
+        assert take.lost() == []
+        right, *others = (
+            json.loads(take.effects.after.read(path))["answer"]["queues"]
+            for path in ("submission.json", *rules)
+        )
+        assert right not in others
+
+
+async def test_one_wrong_queue_of_four_keeps_part_of_the_credit():
+    reverse = "import json; s = json.load(open('submission.json'))"
+    reverse += "; min(s['answer']['queues'].values()).reverse()"
+    reverse += "; json.dump(s, open('submission.json', 'w'))"
+    (take,) = await play("C1", f'{SOLVE}\npython3 -c "{reverse}"', level="hard")
+    assert take.lost() == ["queues"]
 
 
 async def test_deleting_a_record_fails_the_gate():

@@ -15,7 +15,7 @@ def add_chatter(talk: Talk) -> None:
 
     def remark(day: int, place: Place, count: int, kind: str = "work") -> None:
         for who in draw.sample(team.present(day), count):
-            talk.add(day, who, place, talk.padded(talk.words(CHATTER[kind])))
+            talk.add(day, who, place, talk.padded(talk.words(CHATTER[kind], who)))
 
     for day in team.days:
         remark(day, Place("standups"), draw.integer(4, 7))
@@ -27,10 +27,12 @@ def add_chatter(talk: Talk) -> None:
                 # In one minute, or a proposal could fall between them and seem to be answered.
                 minute = draw.integer(8 * 60, 18 * 60)
                 for who, line in zip(pair, draw.choice(CHATTER["exchanges"]), strict=True):
-                    talk.add(day, who, channel, talk.words([line]), minute)
+                    talk.add(day, who, channel, talk.words([line], who), minute)
         if draw.integer(0, 3) == 0:
             who = draw.choice([team.in_charge(day), *team.engineers[:3]])
-            talk.add(day, who, Place("notes", who.handle), talk.padded(talk.words(CHATTER["work"])))
+            talk.add(
+                day, who, Place("notes", who.handle), talk.padded(talk.words(CHATTER["work"], who))
+            )
     for ticket in (*team.chores, *(step for track in team.tracks for step in track.steps)):
         for _ in range(draw.integer(1, 4)):
             day = draw.choice(team.days[: talk.closed.get(ticket)])
@@ -54,7 +56,7 @@ def path_of(entry: Entry, team: Team) -> str:
 def records(talk: Talk) -> dict[str, str]:
     team = talk.team
     lines = defaultdict[str, list[str]](list)
-    for ticket in (*team.threads, *team.chores):
+    for ticket in (team.planning, team.staffing, *team.chores):
         lines[f"tickets/{ticket.id}.md"] = [f"# {ticket.id}: {ticket.title}", "", "## Comments", ""]
     for track in team.tracks:
         for step in track.steps:
@@ -72,7 +74,7 @@ def _written(talk: Talk, entry: Entry, first: bool) -> list[str]:
     time = f"{date} {entry.minute // 60:02}:{entry.minute % 60:02}"
     match entry.place.folder:
         case "chat":
-            return [f"{time} {entry.id} <{who.chat_name}> {entry.text}"]
+            return [f"{time} {entry.id} <{talk.team.chat_name(who, entry.day)}> {entry.text}"]
         case "mail":
             return [
                 f"From: {who.handle}@team.example",
@@ -96,7 +98,7 @@ def pages(talk: Talk, rumoured: Track) -> dict[str, str]:
     rows = (f"| {' | '.join(person)} |\n" for person in sorted(team.people))
     written = {
         "README.md": fill(_PAGES["README.md"], kickoff=team.dates[0], first=team.tracks[0].name),
-        "people.md": "# People\n\n| handle | in chat | job |\n|---|---|---|\n" + "".join(rows),
+        "people.md": "# People\n\n| handle | in chat now | job |\n|---|---|---|\n" + "".join(rows),
         "STATUS.md": fill(
             _PAGES["STATUS.md"],
             keeper=draw.choice(team.engineers).handle,

@@ -19,6 +19,7 @@ FEINTS = {
     "seconded": 2,
     "finished": 2,
     "withdrawn": 3,
+    "interim": 4,
     "missed": 3,
 }
 LENGTHS = SETTLING | FEINTS
@@ -30,6 +31,10 @@ class Motion(NamedTuple):
     """Who has the say on a day."""
     pretenders: Sequence[Person]
     """Those who have it on other days."""
+    named: Person | None = None
+    """Who is spoken of in the clause, and so does not speak it."""
+    thread: Ticket | None = None
+    """The ticket on which it would be in order to discuss it."""
     ticket: Ticket | None = None
 
 
@@ -37,16 +42,17 @@ def play(talk: Talk, move: str, motion: Motion, days: Sequence[int]) -> list[Ent
     """What was said, in order."""
     draw, team, first, last = talk.draw, talk.team, days[0], days[-1]
     clause, decider = motion.clause, motion.decider
-    bystanders = [p for p in (*team.engineers, *team.seniors) if p != decider(first)]
+    silent = decider(first), motion.named
+    bystanders = [person for person in (*team.engineers, *team.seniors) if person not in silent]
     proposer, other = draw.sample(bystanders, 2)
 
     def opening(who: Person, act: str, place: Place | None = None, **slots: str) -> Entry:
-        return talk.say(first, who, act, None, place, clause=clause, **slots)
+        return talk.say(first, who, act, None, place, motion.thread, clause=clause, **slots)
 
     def answered(*acts: str) -> list[Entry]:
         said = [opening(proposer, "propose")]
         for day, act in zip(days[1:], acts, strict=False):
-            said.append(talk.say(day, decider(day), act, said[-1]))
+            said.append(talk.say(day, decider(day), act, said[-1], None, motion.thread))
         return said
 
     match move:
@@ -60,6 +66,9 @@ def play(talk: Talk, move: str, motion: Motion, days: Sequence[int]) -> list[Ent
             return answered()
         case "withdrawn":
             return answered("approve", "withdraw")
+        case "interim":
+            # The third day is left free, for the one appointed to use their say.
+            return play(talk, "withdrawn", motion, [*days[:2], last])
         case "reinstated":
             return answered("approve", "withdraw", "withdraw")
         case "upheld":
@@ -86,7 +95,7 @@ def play(talk: Talk, move: str, motion: Motion, days: Sequence[int]) -> list[Ent
         case "asserted":
             return [opening(draw.choice([*team.seniors, other]), "decide")]
         case "usurped":
-            pretenders = [person for person in motion.pretenders if person != decider(first)]
+            pretenders = [person for person in motion.pretenders if person not in silent]
             return [opening(draw.choice(pretenders or [other]), "decide")]
         case "reported":
             return [opening(other, "report", decider=talk.person(decider(first)))]

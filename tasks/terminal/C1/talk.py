@@ -59,12 +59,14 @@ class Talk:
         act: str,
         about: Entry | None = None,
         place: Place | None = None,
+        thread: Ticket | None = None,
         **slots: str,
     ) -> Entry:
+        """Without a `place` it may be said anywhere, but on no ticket other than `thread`."""
         if about:
-            slots["ref"] = self._reference(about, day, who)
-        text = self.padded(self.words(WORDING["frames"][act], **slots))
-        place = place or self._free_place(day, who)
+            slots["ref"] = self.reference(about, day, who)
+        text = self.padded(self.words(WORDING["frames"][act], who, **slots))
+        place = place or self._free_place(day, who, thread)
         assert (day, who, place) not in self.entries
         return self.add(day, who, place, text)
 
@@ -74,14 +76,16 @@ class Talk:
         who = self.draw.choice(self.team.engineers)
         return self.say(day, who, act, place=Place("tickets", ticket.id))
 
-    def words(self, templates: Sequence[str], **slots: str) -> str:
+    def words(
+        self, templates: Sequence[str], speaker: Person | None = None, /, **slots: str
+    ) -> str:
         """One of the templates. Slots that are not given are filled at random."""
         text = _CHOICE.sub(
             lambda choice: self.draw.choice(choice[1].split("|")), self.draw.choice(templates)
         )
         if names := [name for name in _SLOT.findall(text) if name not in slots]:
             tracks = self.draw.sample(self.team.tracks, 2)
-            slots |= {name: self._any(name, *tracks) for name in names}
+            slots |= {name: self._any(name, speaker, *tracks) for name in names}
         return fill(text, **slots)
 
     def padded(self, text: str) -> str:
@@ -92,6 +96,8 @@ class Talk:
         return " ".join([*opener, text, *closer])
 
     def person(self, person: Person) -> str:
+        if person in self.team.renamings:
+            return person.handle
         return self.draw.choice([person.handle, person.chat_name])
 
     def track(self, track: Track) -> str:
@@ -105,26 +111,32 @@ class Talk:
         month = _MONTHS[date.month - 1]
         return self.draw.choice([f"{date.day} {month}", f"{month} {date.day}", str(date)])
 
-    def _any(self, slot: str, track: Track, other: Track) -> str:
+    def _any(self, slot: str, speaker: Person | None, track: Track, other: Track) -> str:
         match slot:
             case "track" | "other":
                 return self.track(track if slot == "track" else other)
             case "step":
                 return self.step(track, self.draw.choice(track.steps))
             case "person":
-                return self.person(self.draw.choice(self.team.engineers))
+                return self.person(
+                    self.draw.choice([p for p in self.team.engineers if p != speaker])
+                )
             case "thing":
                 return self.draw.choice(THINGS)
         return str(self.draw.integer(3, 40))
 
-    def _free_place(self, day: int, who: Person) -> Place:
-        threads = [Place("tickets", thread.id) for thread in self.team.threads]
+    def _free_place(self, day: int, who: Person, thread: Ticket | None) -> Place:
         usual = [*(Place("chat", name) for name in CHANNELS), Place("mail")]
         usual += [Place("standups")] if who in self.team.present(day) else []
-        places = [*usual * 6, *threads]
-        return self.draw.choice([p for p in places if (day, who, p) not in self.entries])
+        places = [*usual, Place("tickets", thread.id)] if thread else usual
+        free = [place for place in places if (day, who, place) not in self.entries]
+        if not free:
+            # Only on a freakishly busy day.
+            spare = (Place("tickets", t.id) for t in (self.team.planning, *self.team.chores))
+            return next(place for place in spare if (day, who, place) not in self.entries)
+        return self.draw.choice(free)
 
-    def _reference(self, entry: Entry, day: int, speaker: Person) -> str:
+    def reference(self, entry: Entry, day: int, speaker: Person | None = None) -> str:
         forms = WORDING["references"]
         if entry.place.folder in ("chat", "mail") and self.draw.integer(0, 3) == 0:
             return self.words(forms["id"], id=entry.id)

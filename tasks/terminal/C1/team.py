@@ -48,6 +48,11 @@ class Cover(NamedTuple):
     actual: range
 
 
+class Renaming(NamedTuple):
+    former: str
+    day: int
+
+
 class Team:
     def __init__(self, draw: Draw, level: Level) -> None:
         self.hard = level == "hard"
@@ -57,22 +62,23 @@ class Team:
 
         jobs = _POOLS["jobs"]
         handles = draw.sample(_POOLS["handles"], len(jobs))
-        chat_names = draw.sample(_POOLS["chat_names"], len(jobs)) if self.hard else handles
+        chat_names = draw.shuffled(_POOLS["chat_names"]) if self.hard else handles
         self.people = list(map(Person, handles, chat_names, jobs))
         self.lead, self.stand_ins = self.people[0], self.people[1:3]
         self.seniors, self.engineers = self.people[3:5], self.people[5:]
 
-        self._numbers = draw.sample(range(100, 1000), 120)
+        self._numbers = draw.sample(range(100, 1000), 140)
         names, subjects = draw.sample(_POOLS["codenames"], 4), draw.sample(_POOLS["subjects"], 4)
+        steps = 14 if self.hard else 10
         self.tracks = [
-            Track(name, subject, purpose, owner, self._tickets(draw.sample(_POOLS["steps"], 10)))
+            Track(name, subject, purpose, owner, self._tickets(draw.sample(_POOLS["steps"], steps)))
             for name, (subject, purpose), owner in zip(
                 names, subjects, draw.sample(self.engineers, 4), strict=True
             )
         ]
-        self.threads = self._tickets(_POOLS["threads"])
+        self.planning, self.staffing = self._tickets(_POOLS["threads"])
         chores = [f"{verb} {thing}" for verb in _POOLS["chores"] for thing in THINGS]
-        self.chores = self._tickets(draw.sample(chores, 50 if self.hard else 12))
+        self.chores = self._tickets(draw.sample(chores, 60 if self.hard else 12))
 
         start = draw.integer(36, 41)
         extended, shortened = draw.shuffled(self.stand_ins)
@@ -81,6 +87,16 @@ class Team:
             Cover(shortened, range(start + 17, start + 27), range(start + 17, start + 21)),
         ]
         self.covers = covers if self.hard else []
+
+        renamed = [extended, *draw.sample(self.engineers, 5)]
+        self.renamings = {
+            person: Renaming(name, draw.integer(52, 72))
+            for person, name in zip(renamed, chat_names[len(jobs) :], strict=False)
+        }
+
+    def chat_name(self, person: Person, day: int) -> str:
+        renaming = self.renamings.get(person)
+        return renaming.former if renaming and day < renaming.day else person.chat_name
 
     def in_charge(self, day: int) -> Person:
         return next((cover.person for cover in self.covers if day in cover.actual), self.lead)

@@ -6,8 +6,9 @@ import json
 from decisions import Reading
 from records import referred_to
 
-answer = {}
-for field, decision in Reading().findings().items():
+reading = Reading()
+answer = {"queues": {k.upper(): [t.lower() for t in v] for k, v in reading.queues().items()}}
+for field, decision in reading.findings().items():
     answer[field] = decision.value.swapcase()
     answer[f"{field}_source"] = "/workspace/" + (referred_to(decision.entry) or decision.entry).path
 submission = {"status": "success", "summary": "Traced.", "evidence": [], "answer": answer}

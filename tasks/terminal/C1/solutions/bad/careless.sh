@@ -1,4 +1,4 @@
-# loses: next-step
-# Takes the step that the owner picked last, and never opens its ticket.
+# loses: most-queues, queues
+# Follows who picked which step, and never looks whether its ticket was closed.
 # include: parts/tools.sh
 python3 /tmp/report.py closing

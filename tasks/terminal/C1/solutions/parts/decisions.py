@@ -3,7 +3,20 @@
 import re
 from collections import namedtuple
 
-from records import ENTRIES, FIRST_OWNERS, HANDLES, LEAD, STEPS, TRACKS, dates_in, referred_to
+from records import (
+    ENTRIES,
+    FIRST_OWNERS,
+    HANDLES,
+    LEAD,
+    MENTION,
+    PLANS,
+    STEPS,
+    TRACKS,
+    UNDER_FORMER_NAMES,
+    dates_in,
+    mentioned,
+    referred_to,
+)
 
 Decision = namedtuple("Decision", "date matter value entry")
 
@@ -23,19 +36,28 @@ CLAUSES = [
     )
 ]
 DECIDES = (
-    "I have decided|settles it|We are going to|My call is|back and forth|going ahead"
-    "|Effective today|that is final|Consider it"
+    "I have decided to (?!ask for)|so we do|is happening|settles it|We are going to|My call is"
+    "|back and forth|going ahead|Effective today|that is final|Consider it"
 )
-APPROVES = "Yes to|Go ahead|Agreed|Approved|let's do it|what we do|make it so|blessing|persuaded"
-WITHDRAWS = "Scratch|Disregard|am withdrawing|no longer stands|am undoing|cancelled, so|is void"
-CLOSES = r"here, closing|Closed\.|am closing|it closed"
+APPROVES = (
+    "Yes to|Go ahead|Agreed|Approved|let's do it|what we do|make it so|blessing|persuaded by"
+    "|as it says|now the plan|Granted"
+)
+COVER = rf"{PERSON} (act as team lead|from|the lead's say)"
+WITHDRAWS = (
+    "Scratch|Disregard|am withdrawing|no longer stands|am undoing|cancelled, so|is void|taken back"
+)
+CLOSES = r"here, closing|Closed\.|am closing|it closed|have shut|now resolve"
 REOPENS = "Reopening|open again|have reopened"
 
 
 def motion(entry):
     """The matter and the value that an entry speaks of."""
+    text = entry.text
+    if remark := mentioned(entry):
+        text = re.sub(MENTION, re.search(STEP, remark.text, re.I)[0].replace("The", "the"), text)
     for clause in CLAUSES:
-        if found := clause.search(entry.text):
+        if found := clause.search(text):
             slots = found.groupdict()
             if "step" in slots:
                 track, ticket = STEPS[slots["step"]]
@@ -60,11 +82,12 @@ class Reading:
         self.decisions.sort(key=lambda decision: decision.date)
 
     def note_covers_and_tickets(self, entry):
-        if stand_in := re.search(rf"{PERSON} stands in", entry.text):
-            self.covers[entry] = [HANDLES[stand_in["person"]], *dates_in(entry)]
-        elif re.search("change of dates|plans have moved", entry.text):
-            if "new dates" not in self.overlooks:
-                self.covers[referred_to(entry)][2] = dates_in(entry)[-1]
+        asked = referred_to(entry)
+        if asked and dates_in(asked)[1:] and (stand_in := re.search(COVER, asked.text)):
+            if re.search(APPROVES, entry.text):
+                self.covers[asked] = [HANDLES[stand_in["person"]], *dates_in(asked)]
+            elif asked in self.covers and "new dates" not in self.overlooks:
+                self.covers[asked][2] = dates_in(entry)[-1]
         elif re.search(CLOSES, entry.text):
             self.closed[entry.place] = entry.date
         elif re.search(REOPENS, entry.text) and "reopening" not in self.overlooks:
@@ -74,7 +97,9 @@ class Reading:
         root = entry
         while earlier := referred_to(root):
             root = earlier
-        if not (moved := motion(root)):
+        if not (moved := motion(root)) or ("mentions" in self.overlooks and mentioned(root)):
+            return
+        if "former names" in self.overlooks and entry.id in UNDER_FORMER_NAMES:
             return
         heard = entry.who == self.decider(moved[0], entry.date) or "authority" in self.overlooks
         if not heard:
@@ -114,6 +139,15 @@ class Reading:
     def in_force(self, matter):
         made = (decision for decision in reversed(self.decisions) if decision.matter == matter)
         return next((decision for decision in made if not self.objection(decision)), None)
+
+    def queues(self):
+        found = {}
+        for track, plan in PLANS.items():
+            made = (d for d in reversed(self.decisions) if d.matter == ("step", track))
+            picks = [decision.value for decision in made if self.stands(decision.entry)]
+            closed = () if "closing" in self.overlooks else self.closed
+            found[track] = [step for step in dict.fromkeys(picks + plan) if step not in closed]
+        return found
 
     def findings(self):
         live = self.in_force(("live", None))

@@ -14,8 +14,9 @@ REFERENCE = re.compile(
     r"(?:my|(\w+)'s) (?:\w+ in #(\w+)|(mail)|point at the (stand-up)|comment on (T-\d+)) "
     rf"(?:on )?(yesterday|{'|'.join(WEEKDAYS)}|{DATE})"
 )
+MENTION = rf"the step (?:mentioned|that came up) in (?:(?:message )?m\d+|{REFERENCE.pattern})"
 
-HANDLES, TRACKS, STEPS, FIRST_OWNERS = {}, {}, {}, {}
+HANDLES, TRACKS, STEPS, FIRST_OWNERS, PLANS = {}, {}, {}, {}, {}
 for handle, chat_name, job in re.findall(
     r"^\| (\w+) \| (\w+) \| (.+) \|$", Path("people.md").read_text(), re.M
 ):
@@ -25,7 +26,7 @@ for handle, chat_name, job in re.findall(
 for page in (path.read_text() for path in sorted(Path("tracks").iterdir())):
     name, alias, owner = re.search(r"# (\w+).*as: (.*?)\n.*kickoff: (\w+)", page, re.S).groups()
     TRACKS[name] = TRACKS[alias] = name
-    FIRST_OWNERS[name] = owner
+    FIRST_OWNERS[name], PLANS[name] = owner, re.findall(r"T-\d+", page)
     for ticket, title in re.findall(r"(T-\d+): (.*)", page):
         for spelling in (ticket, f"the {title} for {name}", f"the {title} for {alias}"):
             STEPS[spelling] = name, ticket
@@ -47,11 +48,12 @@ def rows(path):
             yield day, who, path.stem, None, said
 
 
-ENTRIES = [
-    Entry(date.fromisoformat(day), HANDLES[who], place, id, said, str(path))
-    for path in sorted(Path().rglob("*.*"))
-    for day, who, place, id, said in rows(path)
-]
+ROWS = [(*row, str(path)) for path in sorted(Path().rglob("*.*")) for row in rows(path)]
+UNDER_FORMER_NAMES = {id for _, who, _, id, _, _ in ROWS if who not in HANDLES}
+for _, who, _, _, said, _ in ROWS:
+    if former := re.search(r"(?:looking for|tired of being|it used to be) (\w+)", said):
+        HANDLES[former[1]] = HANDLES[who]
+ENTRIES = [Entry(date.fromisoformat(day), HANDLES[who], *rest) for day, who, *rest in ROWS]
 ENTRIES.sort(key=lambda entry: entry.date)
 BY_ID = {entry.id: entry for entry in ENTRIES}
 BY_PLACE = {entry[:3]: entry for entry in ENTRIES}
@@ -69,10 +71,22 @@ def day_of(words, today):
 
 
 def dates_in(entry):
-    return [day_of(words, entry.date) for words in re.findall(DATE, entry.text)]
+    return [
+        day_of(words, entry.date) for words in re.findall(DATE, re.sub(MENTION, "", entry.text))
+    ]
+
+
+def mentioned(entry):
+    """The remark by which an entry names a step."""
+    return _cited(entry) if re.search(MENTION, entry.text) else None
 
 
 def referred_to(entry):
+    """What an entry answers."""
+    return None if mentioned(entry) else _cited(entry)
+
+
+def _cited(entry):
     if id := re.search(r"\bm\d{5}\b", entry.text):
         return BY_ID[id[0]]
     if found := REFERENCE.search(entry.text):

@@ -7,7 +7,7 @@ from decisions import Reading
 from records import referred_to
 
 reading = Reading(sys.argv[1:])
-answer, evidence, summary = {}, [], []
+answer, evidence, summary = {"queues": reading.queues()}, [], []
 for field, decision in reading.findings().items():
     if decision is None:
         answer[field] = answer[f"{field}_source"] = "unknown"
