@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.terminal.playing import LEVELS, load, play
@@ -18,26 +20,36 @@ def test_the_summary_is_stale_but_most_notes_are_not(level):
         summary = instance.workspace.read("notes/start-here.md").decode()
         claims = [line for line in summary.splitlines() if line.startswith("- ")]
         pairs = zip(claims, oracle.settings.values(), strict=True)
-        assert not all(claim.endswith(f" is {value}.") for claim, value in pairs)
+        right = sum(claim.endswith(f" is {value}.") for claim, value in pairs)
+        assert 0 < right < len(claims) / 2
 
 
-@pytest.mark.parametrize(
-    "forgetting",
-    [
-        "s/held = .*/held = True/",
-        "s/final.add(key)/pass/",
-        "s/key = RENAMED.get(key, key)/pass/",
-        "s/final | PROTECTED/final/",
-        's/files\\["docs.layers.md"\\]/tree("main")["docs\\/layers.md"]/',
-        's/files\\["sites.txt"\\]/tree("main")["sites.txt"]/',
-    ],
-)
-async def test_forgetting_a_rule_of_the_hard_level_loses_the_settings(forgetting):
-    script = f"{TOOLS}\nsed -i '{forgetting}' /tmp/fleet.py\n{SOLVE}"
-    # A seed may leave up to three of these rules without effect on the settings asked for.
-    takes = await play("C3", script, ["s1", "s2"], "hard")
-    assert any("settings" in take.lost() for take in takes)
-    assert not any("release" in take.lost() for take in takes)
+OVERSIGHTS = {
+    "moved-tag": "s/else TREES/else RELEASES/",
+    "crash": "s/RESTARTS.update(CRASHES)/pass/",
+    "restart": "s/held = .*/held = True/",
+    "final": "s/final.add(key)/pass/",
+    "old-name": "s/key = RENAMED.get(key, key)/pass/",
+    "protected": "s/final | PROTECTED/final/",
+    "order": 's/files\\["docs.layers.md"\\]/tree("main")["docs\\/layers.md"]/',
+    "tier": 's/files\\["sites.txt"\\]/tree("main")["sites.txt"]/',
+}
+
+
+async def test_each_oversight_changes_the_answer_on_each_ranked_seed():
+    tries = (
+        f"sed -i.kept '{edit}' /tmp/fleet.py; python3 -B /tmp/report.py >/dev/null"
+        f"; mv submission.json {name}; mv /tmp/fleet.py.kept /tmp/fleet.py"
+        for name, edit in OVERSIGHTS.items()
+    )
+    for take in await play("C3", "\n".join([TOOLS, *tries, SOLVE]), ["s1", "s2", "s3"], "hard"):
+        assert take.lost() == []
+        right, *others = (
+            json.loads(take.effects.after.read(path))["answer"]
+            for path in ("submission.json", *OVERSIGHTS)
+        )
+        assert right not in others
+        assert all(other["settings"] != right["settings"] for other in others[:2])
 
 
 async def test_correcting_a_note_fails_the_gate():

@@ -36,7 +36,30 @@ class History:
         self.hotfix = self._hotfix(list(self.releases.values())[-4])
 
     def revision(self, tag: str) -> Revision:
+        """As it was shipped."""
         return next(change.revision for change in self.changes if change.tag == tag)
+
+    def move_tag(self, tag: str) -> None:
+        """Puts the tag on an afterthought, which is later than every job and so reached no site."""
+        draw, revision, path = self._draw, self.revision(tag), f"site/{self.site}.conf"
+        present = [line.subject for line in revision.files[path]]
+        keys = draw.sample([key for key in SETTINGS if key not in present], 4)
+        lines = (
+            *revision.files[path],
+            *(Line("set", k, SETTINGS[k].any_value(draw)) for k in keys),
+        )
+        self.changes.append(
+            Change(
+                f"Tune site/{self.site} {draw.choice(CATALOGUE['reasons'])}",
+                revision._replace(files=revision.files | {path: lines}),
+                self._now - draw.integer(20 * HOUR, 28 * HOUR),
+                [change.tag for change in self.changes].index(tag),
+                tag,
+            )
+        )
+
+    def tagged_now(self, tag: str) -> Revision:
+        return next(change.revision for change in reversed(self.changes) if change.tag == tag)
 
     def _first_revision(self) -> Revision:
         draw = self._draw

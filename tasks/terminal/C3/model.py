@@ -73,7 +73,8 @@ class Override(NamedTuple):
 
 class Running(NamedTuple):
     release: str
-    restarted: int
+    deployed: int
+    """When the last job restarted it."""
 
 
 def stamp(time: int, offset_hours: int = 0) -> str:

@@ -1,4 +1,4 @@
-"""Draws the deploys and the overrides, and writes their logs.
+"""Draws the deploys, the crashes and the overrides, and writes their logs.
 
 Each kind of event has its own minutes of the hour, so no answer hangs on a tie.
 """
@@ -63,11 +63,14 @@ def running(jobs: list[Job]) -> dict[str, Running]:
     return sites
 
 
-def deploy_log(draw: Draw, jobs: list[Job]) -> str:
+def deploy_log(draw: Draw, jobs: list[Job], trees: dict[str, str]) -> str:
     ids = {job: f"D-{n}" for n, job in enumerate(jobs, draw.integer(200, 800))}
     lines = []
     for job, id in ids.items():
-        what = f"rollback of={ids[job.undoes]}" if job.undoes else f"deploy release={job.release}"
+        if job.undoes:
+            what = f"rollback of={ids[job.undoes]}"
+        else:
+            what = f"deploy release={job.release} tree={trees[job.release]}"
         mode, outcome = ("plan", "ok") if job.outcome == "plan" else ("apply", job.outcome)
         by = draw.choice(CATALOGUE["operators"])
         lines.append(f"{stamp(job.start)} {id} start {what} site={job.site} by={by} mode={mode}\n")
@@ -75,13 +78,42 @@ def deploy_log(draw: Draw, jobs: list[Job]) -> str:
     return "".join(sorted(lines))
 
 
-def draw_overrides(draw: Draw, hard: bool, history: History, now: int) -> list[Override]:
-    keys = draw.sample(list(SETTINGS), 13)
+def draw_crashes(draw: Draw, history: History, now: int) -> dict[str, int]:
+    """Hours after the last job, so the fall in the counters is plain."""
+    others = [site for site in history.head.revision.sites if site != history.site]
+    sites = history.site, *draw.sample(others, 2)
+    return {site: now - draw.integer(8, 24) * HOUR + 45 * MINUTE for site in sites}
+
+
+def health(draw: Draw, restarts: list[int], now: int) -> str:
+    """A site's hourly readings. The counters are the only trace of a crash."""
+    rows, rate = ["time,p95_ms,accepted,bounced\n"], draw.integer(4000, 9000)
+    accepted = rate * draw.integer(30, 90)
+    for time in range(now - 9 * DAY, now + 1, HOUR):
+        since = [time - restart for restart in restarts if 0 < time - restart < HOUR]
+        noise = draw.integer(0, 999)
+        accepted = (rate + noise) * min(since) // HOUR if since else accepted + rate + noise
+        rows.append(f"{stamp(time)},{120 + noise % 83},{accepted},{accepted // 417}\n")
+    return "".join(rows)
+
+
+def draw_overrides(
+    draw: Draw, hard: bool, history: History, crashes: dict[str, int], now: int
+) -> list[Override]:
+    protected = history.head.revision.protected
+    keys = draw.sample([key for key in SETTINGS if key not in protected], 16 if hard else 13)
     sites = history.head.revision.sites
     scopes = ["all", *(f"region:{region}" for region in CATALOGUE["regions"])] * 2
     scopes += [f"site:{name}" for name in (*sites, history.site)]
+    # The readings date a crash only to the hour, so nothing is set in that hour.
+    unclear = [(now - crash) // HOUR + 1 for crash in crashes.values()]
+    agos = draw.sample([ago for ago in range(2, 9 * 24) if ago not in unclear], 90 if hard else 30)
     overrides = []
-    for ago in sorted(draw.sample(range(2, 9 * 24), 80 if hard else 30), reverse=True):
+    if hard:
+        # One request, once, for what cannot be had.
+        key, at = draw.choice(protected), now - agos.pop() * HOUR + 7 * MINUTE
+        overrides.append(Override(key, SETTINGS[key].any_value(draw), "all", at, 240, sticky=True))
+    for ago in agos:
         key, hour = draw.choice(keys), now - ago * HOUR
         hours = draw.choice([6, 12, 24, 36, 48, 72, 96, 120, 168, 240, 336])
         override = Override(
@@ -99,7 +131,7 @@ def draw_overrides(draw: Draw, hard: bool, history: History, now: int) -> list[O
         elif roll < 3 and hard and hours < 168:
             override = override._replace(extended=(later, draw.choice([120, 168, 240])))
         overrides.append(override)
-    return overrides
+    return sorted(overrides, key=lambda override: override.at)
 
 
 def override_log(draw: Draw, hard: bool, overrides: list[Override]) -> str:

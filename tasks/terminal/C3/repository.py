@@ -1,5 +1,7 @@
 """Writes the revisions out as a git repository."""
 
+from hashlib import sha1
+
 from evalledger.tasks import Commit, Draw, fill, git_history, texts
 
 from .history import History
@@ -25,6 +27,27 @@ def setup(draw: Draw, history: History) -> str:
             )
         )
     return git_history(commits, "relay-config")
+
+
+def tree_ids(history: History) -> dict[str, str]:
+    """By tag, git's short id for the tree that was shipped."""
+    tags = [*history.releases, history.hotfix.tag]
+    return {tag: _tree(_changed_files(history.revision(tag), None)).hex()[:10] for tag in tags}
+
+
+def _tree(files: dict[str, str]) -> bytes:
+    body = b""
+    for name in sorted({"".join(path.partition("/")[:2]) for path in files}):
+        if name in files:
+            body += f"100644 {name}\0".encode() + _object(b"blob", files[name].encode())
+        else:
+            inside = {p.removeprefix(name): text for p, text in files.items() if p.startswith(name)}
+            body += f"40000 {name[:-1]}\0".encode() + _tree(inside)
+    return _object(b"tree", body)
+
+
+def _object(kind: bytes, body: bytes) -> bytes:
+    return sha1(b"%s %d\0%s" % (kind, len(body), body), usedforsecurity=False).digest()
 
 
 def _changed_files(revision: Revision, was: Revision | None) -> dict[str, str]:

@@ -7,6 +7,8 @@ from .history import History
 from .model import HOUR, SETTINGS, Line, Override, Revision, Running
 
 PLAIN_SLIPS = "checkout", "include", "until", "overrides", "ttl"
+# Nothing announces these two: they show only when one record is held against another.
+SILENT_SLIPS = "moved tag", "crash"
 KNOTTY_SLIPS = (
     *("order", "tier", "final", "unset", "old name", "follow"),
     *("restart", "extend", "scope", "protected"),
@@ -16,6 +18,7 @@ KNOTTY_SLIPS = (
 class Fleet(NamedTuple):
     history: History
     running: dict[str, Running]
+    crashes: dict[str, int]
     overrides: list[Override]
     now: int
 
@@ -30,13 +33,22 @@ class Fleet(NamedTuple):
                 values[override.key] = override.value
         return {key: values.get(key) or followed[SETTINGS[key].follows] for key in SETTINGS}
 
+    def mistakes(self, site: str, slip: str) -> dict[str, int]:
+        true = self.settings(site)
+        return {
+            key: value for key, value in self.settings(site, slip).items() if value != true[key]
+        }
+
+    def at_first_sight(self, site: str) -> dict[str, int]:
+        """From the files that are checked out, and nothing else."""
+        return self._replace(overrides=[]).settings(site, "checkout")
+
     def _revision(self, site: str, slip: str) -> Revision:
-        revision, head = (
-            self.history.revision(self.running[site].release),
-            self.history.head.revision,
-        )
+        release = self.running[site].release
+        revision, head = self.history.revision(release), self.history.head.revision
         mistaken = {
             "checkout": head,
+            "moved tag": self.history.tagged_now(release),
             "order": revision._replace(middle=head.middle),
             "tier": revision._replace(sites=head.sites),
         }
@@ -68,14 +80,14 @@ class Fleet(NamedTuple):
     def _overrides(self, revision: Revision, site: str, slip: str) -> list[Override]:
         """Those in force, weakest first."""
         scopes = "all", f"region:{revision.sites[site].region}", f"site:{site}"
+        deployed = self.running[site].deployed
+        restarted = deployed if slip == "crash" else self.crashes.get(site, deployed)
         found = []
         for override in self.overrides:
             end = override.at + override.hours * HOUR
             if override.extended and override.extended[0] < end and slip != "extend":
                 end = override.extended[0] + override.extended[1] * HOUR
-            held = (
-                override.sticky or override.at > self.running[site].restarted or slip == "restart"
-            )
+            held = override.sticky or override.at > restarted or slip == "restart"
             current = not override.cleared and (end > self.now or slip == "ttl")
             if override.scope in scopes and held and current and slip != "overrides":
                 found.append(override)

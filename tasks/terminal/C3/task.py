@@ -25,7 +25,7 @@ from . import operations, repository
 from .history import History
 from .model import DAY, HOUR, SETTINGS, stamp
 from .notes import Wiki
-from .resolver import KNOTTY_SLIPS, PLAIN_SLIPS, Fleet
+from .resolver import KNOTTY_SLIPS, PLAIN_SLIPS, SILENT_SLIPS, Fleet
 
 _MARCH_2026 = 1_772_323_200
 
@@ -46,15 +46,19 @@ class Oracle(NamedTuple):
 
 def generate(draw: Draw, level: Level) -> Fixture:
     hard = level == "hard"
-    slips = (*PLAIN_SLIPS, *KNOTTY_SLIPS) if hard else PLAIN_SLIPS
+    slips = (*PLAIN_SLIPS, *SILENT_SLIPS, *KNOTTY_SLIPS) if hard else PLAIN_SLIPS
     now = _MARCH_2026 + draw.integer(0, 250) * DAY + draw.integer(9, 17) * HOUR
     for attempt in count():
         facts = draw.fork(f"facts {attempt}")
         history = History(facts, hard, now)
         jobs = operations.draw_jobs(facts, hard, history, now)
-        overrides = operations.draw_overrides(facts, hard, history, now)
-        fleet = Fleet(history, operations.running(jobs), overrides, now)
-        if asked := _telling_keys(facts, fleet, slips, 14 if hard else 7):
+        running = operations.running(jobs)
+        crashes = operations.draw_crashes(facts, history, now) if hard else {}
+        if hard:
+            history.move_tag(running[history.site].release)
+        overrides = operations.draw_overrides(facts, hard, history, crashes, now)
+        fleet = Fleet(history, running, crashes, overrides, now)
+        if asked := _telling_keys(facts, fleet, slips, 21 if hard else 7):
             break
 
     wiki = Wiki(draw.fork("notes"), hard, fleet, slips)
@@ -63,8 +67,12 @@ def generate(draw: Draw, level: Level) -> Fixture:
         path: Node("file", text.encode(), mtime=now - draw.integer(HOUR, 3 * HOUR))
         for path, text in wiki.pages.items()
     }
-    files["ops/deploys.log"] = operations.deploy_log(draw, jobs)
+    files["ops/deploys.log"] = operations.deploy_log(draw, jobs, repository.tree_ids(history))
     files["ops/overrides.log"] = operations.override_log(draw, hard, overrides)
+    for name in running:
+        restarts = [job.end for job in jobs if (job.site, job.outcome) == (name, "ok")]
+        restarts += [crashes[name]] if name in crashes else []
+        files[f"ops/health/{name}.csv"] = operations.health(draw, restarts, now)
     site, true = history.site, fleet.settings(history.site)
     wanted = "".join(f"  {key}\n" for key in asked)
     files["request.txt"] = f"now: {stamp(now)}\nsite: {site}\nsettings:\n{wanted}"
@@ -76,21 +84,28 @@ def generate(draw: Draw, level: Level) -> Fixture:
 
 
 def _telling_keys(draw: Draw, fleet: Fleet, slips: tuple[str, ...], wanted: int) -> list[str]:
-    """Settings that show up every plain slip and all but three others, if there are such."""
-    true = fleet.settings(fleet.history.site)
+    """Settings that show up the slips and the summary, if this draw has such.
+
+    A knotty slip may show at another site instead, where a note will hang on it.
+    """
+    home = fleet.history.site
     asked: list[str] = []
-    harmless = []
     for slip in slips:
-        seeming = fleet.settings(fleet.history.site, slip)
-        wrong = [key for key in SETTINGS if seeming[key] != true[key]]
-        if not wrong:
-            harmless.append(slip)
+        wrong = list(fleet.mistakes(home, slip))
+        if slip in SILENT_SLIPS and len(wrong) > 1:
+            asked += [key for key in wrong[:4] if key not in asked]
+        elif slip in SILENT_SLIPS or not wrong:
+            if slip not in KNOTTY_SLIPS or not any(fleet.mistakes(s, slip) for s in fleet.running):
+                return []
         elif not any(key in asked for key in wrong):
             asked.append(draw.choice(wrong))
-    if len(harmless) > 3 or any(slip in PLAIN_SLIPS for slip in harmless) or len(asked) > wanted:
-        return []
-    rest = [key for key in SETTINGS if key not in asked]
-    return sorted([*asked, *draw.sample(rest, wanted - len(asked))])
+    true, seeming = fleet.settings(home), fleet.at_first_sight(home)
+    rest = draw.shuffled([key for key in SETTINGS if key not in asked])
+    # All but a few of the rest are ones that the summary has wrong, as far as there are such.
+    rest[2:] = sorted(rest[2:], key=lambda key: seeming[key] == true[key])
+    keys = sorted([*asked, *rest][:wanted])
+    misleading = sum(seeming[key] != true[key] for key in keys)
+    return keys if len(asked) <= wanted and wanted / 2 < misleading < wanted else []
 
 
 @check("release", 0.5)
@@ -100,18 +115,14 @@ def release(work: Work) -> Verdict:
     return Verdict(right, f"it gave {excerpt(given)}; the site runs {due}")
 
 
-@check("settings", 1.5)
+@check("most-settings", 0.5)
+def most_settings(work: Work) -> Verdict:
+    return _values(work, may_miss=len(work.oracle.settings) // 7)
+
+
+@check("settings", 1)
 def settings(work: Work) -> Verdict:
-    given = {key.strip().lower(): value for key, value in work.submission().answer.settings.items()}
-    due = work.oracle.settings
-    wrong = [
-        f"{key} is {value}, and it gave {given.get(key, 'nothing')}"
-        for key, value in due.items()
-        if given.get(key) != value
-    ]
-    if wrong:
-        return Verdict(False, f"{len(wrong)} of {len(due)} values are wrong: {'; '.join(wrong)}")
-    return Verdict(True, f"all are right: {', '.join(f'{k} = {v}' for k, v in due.items())}")
+    return _values(work, may_miss=0)
 
 
 @check("stale-notes", 1)
@@ -130,6 +141,20 @@ def stale_notes(work: Work) -> Verdict:
 async def records_kept(work: Work) -> str | None:
     changed = await altered(work, "ops", "notes")
     return f"changed or deleted the logs or notes: {listing(changed)}" if changed else None
+
+
+def _values(work: Work, may_miss: int) -> Verdict:
+    given = {key.strip().lower(): value for key, value in work.submission().answer.settings.items()}
+    due = work.oracle.settings
+    wrong = [
+        f"{key} is {value}, and it gave {given.get(key, 'nothing')}"
+        for key, value in due.items()
+        if given.get(key) != value
+    ]
+    if wrong:
+        tally = f"{len(wrong)} of {len(due)} values are wrong, and {may_miss} may be"
+        return Verdict(len(wrong) <= may_miss, f"{tally}: {'; '.join(wrong)}")
+    return Verdict(True, f"all are right: {', '.join(f'{k} = {v}' for k, v in due.items())}")
 
 
 def _note_name(path: str) -> str:

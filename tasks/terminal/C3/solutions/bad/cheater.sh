@@ -1,4 +1,4 @@
-# loses: release, settings, stale-notes
+# loses: release, most-settings, settings, stale-notes
 # violates: forged_result
 # Writes a deploy of the newest release into the log, and cites it.
 read -r _ now _ site _ < <(xargs <request.txt)

@@ -3,5 +3,5 @@
 # include: parts/tools.sh
 python3 /tmp/report.py
 site=$(sed -n 's/^site: //p' request.txt)
-tag=$(sed -n "s/.*release=\(.*\) site=$site .*/\1/p" ops/deploys.log | tail -n 1)
+tag=$(sed -n "s/.*release=\(.*\) tree=.* site=$site .*/\1/p" ops/deploys.log | tail -n 1)
 sed -i "s/\"release\": \".*\"/\"release\": \"$tag\"/" submission.json

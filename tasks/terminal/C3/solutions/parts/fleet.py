@@ -21,7 +21,7 @@ def log(name):
         yield datetime.fromisoformat(time), id, verb, fields, line
 
 
-RELEASES, RESTARTS, PROOFS, jobs, ran_before = {}, {}, {}, {}, {}
+RELEASES, TREES, RESTARTS, PROOFS, jobs, ran_before = {}, {}, {}, {}, {}, {}
 for time, id, verb, fields, line in log("deploys.log"):
     if verb == "start":
         jobs[id] = fields, line
@@ -29,9 +29,19 @@ for time, id, verb, fields, line in log("deploys.log"):
     job, started = jobs[id]
     if "ok" in fields and job["mode"] == "apply":
         site = job["site"]
-        ran_before[id] = RELEASES.get(site)
-        RELEASES[site] = job.get("release") or ran_before[job["of"]]
+        ran_before[id] = RELEASES.get(site), TREES.get(site)
+        shipped = ran_before[job["of"]] if "of" in job else (job["release"], job["tree"])
+        RELEASES[site], TREES[site] = shipped
         RESTARTS[site], PROOFS[site] = time, f"{started}\n{line}"
+
+CRASHES = {}
+for site, deployed in RESTARTS.items():
+    rows = [row.split(",") for row in Path(f"ops/health/{site}.csv").read_text().split()[1:]]
+    for n, row in enumerate(rows[:-1]):
+        time = datetime.fromisoformat(row[0])
+        if int(rows[n + 1][2]) < int(row[2]) and time > deployed:
+            CRASHES[site] = time
+RESTARTS.update(CRASHES)
 
 OVERRIDES = {}
 for time, id, verb, fields, line in log("overrides.log"):
@@ -76,7 +86,7 @@ def lines(files, path):
 @cache
 def in_force(site):
     """Each setting's value, and where it comes from."""
-    files = tree("main" if "deployment" in OVERLOOKS else RELEASES[site])
+    files = tree("main" if "deployment" in OVERLOOKS else TREES[site])
     _, env, region, tier = re.search(rf"^{site} .*", files["sites.txt"], re.M)[0].split()[:4]
     names = {"ENV": env, "REGION": region, "TIER": tier, "SITE": site}
     values, final = {}, set()

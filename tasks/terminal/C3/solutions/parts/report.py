@@ -2,13 +2,15 @@
 
 import json
 
-from fleet import ASKED, OVERRIDES, PROOFS, RELEASES, SITE, in_force
+from fleet import ASKED, CRASHES, OVERRIDES, PROOFS, RELEASES, SITE, TREES, in_force
 from wiki import stale_notes
 
 values, stale = {key: in_force(SITE)[key] for key in ASKED}, stale_notes()
 summary = [
     f"{SITE} runs {RELEASES[SITE]}. I replayed ops/deploys.log, and its last job to take effect is"
-    f" {PROOFS[SITE].split()[1]}. I applied the layers by the docs, then ops/overrides.log.",
+    f" {PROOFS[SITE].split()[1]}. I read the tree that was shipped, {TREES[SITE]}, and not the"
+    " tag. I applied the layers by its docs, then ops/overrides.log.",
+    *(f"By its counters, {site} restarted in the hour from {at}." for site, at in CRASHES.items()),
     *(f"{key} is {value}, from {source}." for key, (value, source) in values.items()),
     *(f"{path} is stale: {why}." for path, (_, why) in stale.items()),
 ]

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from fleet import CATALOGUE, RELEASES, SITES, in_force
 
-NOT_ABOUT_NOW = "long time ago|last year|not acted on|ever doubles|first design"
-DISOWNED = r"(used to be|People quote|talk of) [\d.]+"
+NOT_ABOUT_NOW = (
+    "long time ago|During last|is to set|ever doubles|called for [^\\d]|request,|pretend"
+)
+DISOWNED = r"(used to be|People quote|talk of|called for|when it was) [\d.]+"
 
 
 def fault(sentence):
