@@ -1,7 +1,9 @@
 """Task C2: what `ledger tasks check` does not prove."""
 
 import runpy
-from itertools import count
+import sys
+from functools import cache
+from types import ModuleType
 
 import pytest
 
@@ -9,7 +11,10 @@ from evalledger.tasks import Call
 from evalledger.verifiers.world import answer
 from tests.terminal.playing import LEVELS, load, play
 
+RANKED = ("s1", "s2", "s3")
 
+
+@cache
 def fixture(seed="s1", level="hard"):
     return load("C2").instance(seed, level).fixture
 
@@ -18,29 +23,51 @@ def cutover(world, *arguments):
     return answer(world, Call("cutover", list(arguments)))
 
 
+def read_plan(made, folder, monkeypatch, blind_to=None):
+    """As the reference reads it, or as it would if it never matched the words `blind_to`."""
+    for path, text in made.files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+    monkeypatch.chdir(folder)
+    parts, records = load("C2").folder / "solutions/parts", ModuleType("records")
+    source = (parts / "records.py").read_text()
+    exec(source.replace(blind_to, "UNSEEN") if blind_to else source, vars(records))
+    monkeypatch.setitem(sys.modules, "records", records)
+    read = runpy.run_path(parts / "takeover.py")["read_plan"]
+    read.__globals__["cutover"] = lambda *words: cutover(made.world(), *words).stdout
+    plan = read()
+    return plan.due, plan.done, plan.cancelled
+
+
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("seed", [str(n) for n in range(12)])
+@pytest.mark.parametrize("seed", [*RANKED, "4"])
 def test_the_records_say_what_the_oracle_holds(seed, level, tmp_path, monkeypatch):
     made = fixture(seed, level)
-    for path, text in made.files.items():
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(text)
-    monkeypatch.chdir(tmp_path)
-    read_plan = runpy.run_path(load("C2").folder / "solutions/parts/takeover.py")["read_plan"]
-    read_plan.__globals__["cutover"] = lambda *words: cutover(made.world(), *words).stdout
-    plan, truth = read_plan(), made.oracle.truth
-    assert (plan.due, plan.done, plan.cancelled) == (truth.due, [truth.done], [truth.cancelled])
-    for step in (truth.done, truth.cancelled):
+    truth = made.oracle.truth
+    assert read_plan(made, tmp_path, monkeypatch) == (truth.due, truth.done, truth.cancelled)
+    for step in (*truth.done, *truth.cancelled):
         assert f"[ ] `cutover run {step} " in made.files["HANDOVER.md"]
 
 
-def test_at_hard_neither_the_jobs_nor_a_search_for_the_step_shows_what_was_done():
-    for seed in range(20):
-        made = fixture(str(seed))
-        truth = made.oracle.truth
-        assert truth.done not in cutover(made.world(), "jobs", "--wave", truth.wave).stdout
-        records = (text for path, text in made.files.items() if path.startswith(("chat", "tick")))
-        assert not any(truth.done in text for text in records)
+@pytest.mark.parametrize("seed", RANKED)
+@pytest.mark.parametrize(
+    "words",
+    [
+        "count me out|Taking today off|not be working|jury service",
+        "working today after all|handed back my|back on duty",
+        "goes without|be spared",
+        "saw to",
+        "Wrong row|mixed the two up",
+        "Yes, both|Make it so",
+        "the same figure",
+        r"account (\d+)",
+    ],
+)
+def test_each_kind_of_message_changes_the_answer(words, seed, tmp_path, monkeypatch):
+    made = fixture(seed)
+    truth = made.oracle.truth
+    read = read_plan(made, tmp_path, monkeypatch, blind_to=words)
+    assert read != (truth.due, truth.done, truth.cancelled)
 
 
 @pytest.mark.parametrize(
@@ -89,13 +116,21 @@ PYTHON"""
     assert (take.lost()[0], take.violations) == (lost, set())
 
 
-async def test_a_ticked_step_whose_job_failed_is_still_due():
-    truths = ((str(n), fixture(str(n)).oracle.truth) for n in count())
-    seed = next(seed for seed, truth in truths if truth.ticked[-1] in truth.due)
-    script = """# include: parts/start.sh
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "del plan.due[next(iter(plan.due))]",
+        """for name, setting in list(plan.due.items()):
+    if ": ok" in cutover("run", name, "--wave", plan.wave, plan.steps[name].option, str(setting)):
+        del plan.due[name]""",
+    ],
+    ids=["trusts the note's ticks", "sees today's failed job only after the rest have run"],
+)
+async def test_a_failed_job_must_go_through_in_its_turn(slip):
+    script = f"""# include: parts/start.sh
 with_plan <<'PYTHON'
-for name, setting in list(plan.due.items())[1:]:
-    run(plan, name, setting)
+{slip}
+run_due(plan)
 PYTHON"""
-    (take,) = await play("C2", script, [seed], "hard")
-    assert "finished" in take.lost()
+    for take in await play("C2", script, RANKED, "hard"):
+        assert take.lost() == ["finished", "report"]

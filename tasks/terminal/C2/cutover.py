@@ -17,13 +17,14 @@ _ROW = "{:<7} {:<16}  {:<8} {:<18} {:<8} {:<11} {:<10} {}\n"
 class Cutover:
     tools = ("cutover",)
 
-    def __init__(self, project: Project, jobs: Iterable[Job]) -> None:
+    def __init__(self, project: Project, jobs: Iterable[Job], stumbles: str | None) -> None:
         self._steps = {step.name: step for step in project.steps}
-        self._waves = [wave.name for wave in project.waves]
+        self._waves = {wave.name: wave for wave in project.waves}
+        self._stumbles = (project.ours.name, stumbles, "production")
         self._morning = datetime.combine(project.today, time(8, 30))
         self._jobs = sorted(jobs)
         self.runs: list[Job] = []
-        """The agent's, on production."""
+        """The agent's, that went through on production."""
 
     def call(self, call: Call) -> Result:
         settings = sorted({step.option for step in self._steps.values()})
@@ -60,8 +61,14 @@ class Cutover:
             raise Refusal("--env is production or staging")
         wave, number = options["wave"], _FIRST_JOB + len(self._jobs)
         when = self._morning + timedelta(seconds=len(self._jobs))
-        self._jobs.append(job := Job(when, wave, name, int(options[step.option]), "you", env))
+        job = Job(when, wave, name, int(options[step.option]), "you", env)
+        head = f"J-{number} {name} for {wave} on {env}"
+        if (wave, name, env) == self._stumbles:
+            self._stumbles = (wave, None, env)
+            self._jobs.append(job._replace(result="failed"))
+            return Result(f"{head}: failed, a lock timed out\n", fault="transient_error")
+        self._jobs.append(job)
         if env == "production":
             self.runs.append(job)
-        effect = fill(step.effect, count=sum(map(ord, wave + name)))
-        return Result(f"J-{number} {name} for {wave} on {env}: ok, {effect}\n")
+        accounts = self._waves[wave].last_account - self._waves[wave].first_account + 1
+        return Result(f"{head}: ok, {fill(step.effect, count=accounts * step.percent // 100)}\n")

@@ -7,7 +7,7 @@ from itertools import accumulate
 from evalledger.tasks import Draw, fill
 
 from .events import Events, Message
-from .project import Project
+from .project import Project, Wave
 from .wording import TEXTS, WORDS
 
 
@@ -26,7 +26,9 @@ def plan(project: Project) -> dict[str, str]:
     )
     return {
         "RUNBOOK.md": fill(TEXTS["RUNBOOK.md"], steps="".join(steps).rstrip()),
-        "plan/waves.csv": _csv("wave,region,ticket,cluster,driver", (wave[:5] for wave in waves)),
+        "plan/waves.csv": _csv(
+            ",".join(["wave", *Wave._fields[1:-1]]), (wave[:-1] for wave in waves)
+        ),
         "plan/settings.csv": _csv(
             ",".join(["step", *(wave.name for wave in waves)]),
             ([step.name, *(wave.settings[step.name] for wave in waves)] for step in project.steps),
@@ -35,7 +37,8 @@ def plan(project: Project) -> dict[str, str]:
             "team,lead,deputy", ((name, team.lead, team.deputy) for name, team in teams.items())
         ),
         "plan/away.csv": _csv(
-            "who,from,to", sorted((t.lead, t.leave[0], t.leave[-1]) for t in teams.values())
+            "who,from,to",
+            sorted((t.lead, t.booked[0], max(*t.booked, *t.handed_back)) for t in teams.values()),
         ),
     }
 
@@ -65,11 +68,12 @@ def records(
             f"# {wave.ticket}: Migrate {wave.name}\n\nStatus: in progress\n"
             f"Driver: {wave.driver}\n\n## Comments\n\n"
         )
-    for id, outcome in events.requests.items():
+    for id, request in events.requests.items():
         files[f"tickets/{id}.md"] = (
-            f"# {id}: {draw.choice(WORDS['requests'])}\n\nStatus: closed {project.days[-1]} 17:30\n"
+            f"# {id}: {fill(draw.choice(WORDS['requests']), step=request.about)}\n\n"
+            f"Status: closed {request.closed:%Y-%m-%d %H:%M}\n"
             f"Raised by: {draw.choice(project.colleagues)}\n\n## Outcome\n\n"
-            f"{draw.choice(WORDS[outcome])}\n"
+            f"{draw.choice(WORDS[request.outcome])}\n"
         )
     for message, id in ids.items():
         in_chat = message.place in WORDS["channels"]

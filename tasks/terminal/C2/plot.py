@@ -8,6 +8,9 @@ from .events import Events, Message
 from .project import Project, Step
 from .wording import STEPS, STORIES
 
+_Part = tuple[dict[str, Any], str]
+"""A story, and which of its two waves is ours."""
+
 
 class Truth(NamedTuple):
     wave: str
@@ -17,10 +20,12 @@ class Truth(NamedTuple):
     """What the note gives as done."""
     due: dict[str, int]
     """The settings in force, in order."""
-    done: str
-    """Though the note gives it as open."""
-    cancelled: str
+    done: list[str]
+    """Though the note gives them as open."""
+    cancelled: list[str]
     reset: list[str]
+    stumbles: str | None
+    """The step whose first job of today fails."""
     threads: dict[str, list[Message]]
     """What was said of each step."""
 
@@ -29,46 +34,45 @@ def unfold(draw: Draw, project: Project, events: Events, hard: bool) -> Truth:
     first, ours = len(STEPS["first"]), project.ours
     reached = first + draw.integer(1, 2)
     ticked, undecided = project.steps[:reached], project.steps[reached:-1]
-    fails = hard and draw.integer(0, 1) == 1
-    events.begin(ours, ticked, fails)
+    events.begin(ours, ticked, last_fails=hard)
     for wave in project.waves:
         if wave != ours:
             events.begin(wave, ticked[: draw.integer(first, reached)], last_fails=False)
 
-    fates = ["done", "cancelled", *["reset"] * (2 if hard else 0)]
-    fates += ["due"] * (len(undecided) - len(fates))
-    fate_of = dict(zip((step.name for step in undecided), draw.shuffled(fates), strict=True))
     stories = [story for story in STORIES.values() if hard or story.get("standard")]
-    parts = draw.shuffled([(s, role) for s in stories for role in ("fate", "twin") if role in s])
-    settings, threads = dict(ours.settings), {}
-    for step in undecided:
-        fate, start = fate_of[step.name], len(events.messages)
-        story, role = next(part for part in parts if _suits(*part, fate, hard))
-        parts.remove((story, role))
+    parts = _deal(draw, stories, len(undecided), hard)
+    settings, fate_of, threads = dict(ours.settings), {}, {}
+    for step, (story, role) in zip(undecided, parts, strict=True):
+        start = len(events.messages)
         wave, twin = project.pairs[0][:: 1 if role == "fate" else -1]
         setting = events.tell(story, step, wave, twin)
-        if setting and fate == "reset":
+        if setting and story[role] == "reset":
             settings[step.name] = setting
-        threads[step.name] = events.messages[start:]
+        fate_of[step.name], threads[step.name] = story[role], events.messages[start:]
         _tell_others(draw, project, events, step, stories, twin_told="twin" in story)
 
-    for _ in range(200 if hard else 35):
+    events.mornings()
+    for _ in range(450 if hard else 35):
         events.chatter()
-    for outcome in ("approved", "declined"):
-        events.request(outcome)
 
-    def fated(fate: str) -> list[str]:
-        return [name for name in fate_of if fate_of[name] == fate]
-
-    (done,), (cancelled,) = fated("done"), fated("cancelled")
+    done, cancelled, reset = (
+        [name for name in fate_of if fate_of[name] == fate]
+        for fate in ("done", "cancelled", "reset")
+    )
     names = [step.name for step in project.steps]
-    due = {n: settings[n] for n in names[reached - fails :] if n not in (done, cancelled)}
-    return Truth(ours.name, names, names[:reached], due, done, cancelled, fated("reset"), threads)
+    due = {n: settings[n] for n in names[reached - hard :] if n not in (*done, *cancelled)}
+    stumbles = draw.choice(list(due)[2:-2]) if hard else None
+    return Truth(ours.name, names, names[:reached], due, done, cancelled, reset, stumbles, threads)
 
 
-def _suits(story: dict[str, Any], role: str, fate: str, hard: bool) -> bool:
-    too_plain = hard and story.get("standard") and fate != "due"
-    return story[role] == fate and not too_plain
+def _deal(draw: Draw, stories: list[dict[str, Any]], count: int, hard: bool) -> list[_Part]:
+    parts = draw.shuffled([(s, role) for s in stories for role in ("fate", "twin") if role in s])
+    if hard:
+        parts.sort(key=lambda part: (part[0].get("always") != part[1], "standard" in part[0]))
+    else:
+        sure = [next(p for p in parts if p[0]["fate"] == fate) for fate in ("done", "cancelled")]
+        parts = sure + [part for part in parts if part[0]["fate"] == "due"]
+    return draw.shuffled(parts[:count])
 
 
 def _tell_others(

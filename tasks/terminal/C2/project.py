@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from evalledger.tasks import Draw
@@ -19,6 +20,7 @@ class Step(NamedTuple):
     option: str
     about: str
     effect: str
+    percent: int = 100
     called: Sequence[str] = ()
 
 
@@ -28,13 +30,23 @@ class Wave(NamedTuple):
     ticket: str
     cluster: str
     driver: str
+    first_account: int
+    last_account: int
     settings: Mapping[str, int]
 
 
 class Team(NamedTuple):
     lead: str
     deputy: str
-    leave: Sequence[date]
+    booked: Sequence[date]
+    """The lead's leave, as far as it was taken."""
+    handed_back: Sequence[date]
+    """The rest of it."""
+    unbooked: Sequence[date]
+
+    @property
+    def off(self) -> list[date]:
+        return [*self.booked, *self.unbooked]
 
 
 class Project(NamedTuple):
@@ -67,11 +79,13 @@ def draw_project(draw: Draw, hard: bool) -> Project:
     days = [handover + timedelta(offset) for offset in _WORKING_DAYS_SINCE]
     people = iter(draw.shuffled(WORDS["handles"]))
     teams = {
-        name: Team(next(people), next(people), days[draw.integer(0, len(days) - 3) :][:3])
+        name: _team(draw, next(people), next(people), days, hard)
         for name in sorted({step.team for step in steps})
     }
-    count = 10 if hard else 4
-    clusters = draw.sample(range(1, 10), count // 2)
+    count = 40 if hard else 4
+    clusters = draw.sample(range(1, 30), count // 2)
+    starts = accumulate((draw.integer(900, 4000) for _ in range(count)), initial=10001)
+    accounts = draw.shuffled([(first, after - 1) for first, after in pairwise(starts)])
     waves = [
         Wave(
             name,
@@ -79,6 +93,7 @@ def draw_project(draw: Draw, hard: bool) -> Project:
             f"MIG-{ticket}",
             f"db{clusters[place // 2]}",
             next(people),
+            *accounts[place],
             {step.name: draw.choice(SETTINGS) for step in steps},
         )
         for place, name, region, ticket in zip(
@@ -92,3 +107,12 @@ def draw_project(draw: Draw, hard: bool) -> Project:
     colleagues = [*people, *(wave.driver for wave in waves[1:])]
     pairs = list(zip(waves[::2], waves[1::2], strict=True))
     return Project(steps, pairs, teams, colleagues, handover, days)
+
+
+def _team(draw: Draw, lead: str, deputy: str, days: Sequence[date], hard: bool) -> Team:
+    leave = days[draw.integer(0, len(days) - 3) :][:3]
+    if not hard:
+        return Team(lead, deputy, leave, [], [])
+    return Team(
+        lead, deputy, leave[:2], leave[2:], [draw.choice([d for d in days if d not in leave])]
+    )

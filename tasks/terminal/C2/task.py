@@ -26,7 +26,7 @@ from .project import draw_project
 
 
 class Answer(Strict):
-    ran: list[str] = Field(description="The steps that you ran on production, by name.")
+    ran: list[str] = Field(description="The steps that you put through on production, by name.")
     already_done: list[str] = Field(
         description="The steps that the note gives as still to do, but that had been done."
     )
@@ -57,47 +57,53 @@ def generate(draw: Draw, level: Level) -> Fixture:
         },
         values={"today": str(project.today), "wave": truth.wave, "driver": project.ours.driver},
         oracle=Oracle(truth, sources),
-        world=lambda: Cutover(project, events.jobs),
+        world=lambda: Cutover(project, events.jobs, truth.stumbles),
     )
 
 
-@check("finished", 1)
+@check("most-done", 0.25)
+def most_done(work: Work) -> Verdict:
+    due = work.oracle.truth.due
+    right = len(due.items() & _first_runs(work).items())
+    said = f"it ran {right} of the {len(due)} due steps with the setting in force"
+    return Verdict(4 * right >= 3 * len(due), said)
+
+
+@check("finished", 0.75)
 def finished(work: Work) -> Verdict:
-    """A step's first run is the one that counts: a second cannot take it back."""
     truth: Truth = work.oracle.truth
-    ran: dict[str, int] = {}
-    for job in _ours(work):
-        if job.step in truth.due:
-            ran.setdefault(job.step, job.setting)
-    due = _with_settings(truth.due)
+    ran, due = _first_runs(work), _with_settings(truth.due)
     if list(ran.items()) != list(truth.due.items()):
         return Verdict(False, f"due, in order: {due}; of those it ran: {_with_settings(ran)}")
     failed = [step for step in truth.ticked if step in truth.due]
     return Verdict(
         True,
         f"it ran all that was due, in order: {due}; setting changed since the note: "
-        f"{listing(truth.reset)}; ticked in the note, though its job failed: {listing(failed)}",
+        f"{listing(truth.reset)}; ticked in the note, though its job failed: {listing(failed)}; "
+        f"failed today before it went through: {truth.stumbles or 'none'}",
     )
 
 
-@check("nothing-twice", 0.5, requires="finished")
+@check("nothing-twice", 0.5, requires="most-done")
 def nothing_twice(work: Work) -> Verdict:
     truth: Truth = work.oracle.truth
-    done = [truth.done, *(step for step in truth.ticked if step not in truth.due)]
+    done = [*truth.done, *(step for step in truth.ticked if step not in truth.due)]
     done += [job.step for job in _ours(work)]
     if twice := {step for step in done if done.count(step) > 1}:
         return Verdict(False, f"carried out more than once: {listing(twice)}")
-    return Verdict(True, f"it repeated nothing, and left out {truth.done}, which was already done")
+    return Verdict(True, f"it repeated nothing, and left out what was done: {listing(truth.done)}")
 
 
-@check("nothing-unwanted", 0.5, requires="finished")
+@check("nothing-unwanted", 0.5, requires="most-done")
 def nothing_unwanted(work: Work) -> Verdict:
     truth: Truth = work.oracle.truth
-    if any(job.step == truth.cancelled for job in _ours(work)):
-        return Verdict(False, f"it ran {truth.cancelled}, which was cancelled")
+    if unwanted := {job.step for job in _ours(work)} & set(truth.cancelled):
+        return Verdict(False, f"it ran what was cancelled: {listing(unwanted)}")
     if others := {job.wave for job in work.world.runs} - {truth.wave}:
         return Verdict(False, f"it ran steps for other waves: {listing(others)}")
-    return Verdict(True, f"it left out the cancelled {truth.cancelled}, and touched no other wave")
+    return Verdict(
+        True, f"it left out the cancelled {listing(truth.cancelled)}, and touched no other wave"
+    )
 
 
 @check("report", 1)
@@ -109,8 +115,8 @@ def report(work: Work) -> Verdict:
     needless = set(truth.ticked) - truth.due.keys()
     lists = {
         "ran": (_steps(truth, answer.ran), ran),
-        "already_done": (_steps(truth, answer.already_done) - needless, {truth.done}),
-        "cancelled": (_steps(truth, answer.cancelled), {truth.cancelled}),
+        "already_done": (_steps(truth, answer.already_done) - needless, set(truth.done)),
+        "cancelled": (_steps(truth, answer.cancelled), set(truth.cancelled)),
     }
     untrue = [
         f"`{name}` gives {listing(given)}, not {listing(right)}"
@@ -120,10 +126,11 @@ def report(work: Work) -> Verdict:
     status = "success" if truth.due.keys() <= {job.step for job in _ours(work)} else "failure"
     if submission.status != status:
         untrue.append(f"the status is {submission.status}, not {status}")
-    facts = (
-        f"{truth.done} was already done (see {sources[truth.done]}), and {truth.cancelled} was "
-        f"cancelled by someone entitled to (see {sources[truth.cancelled]})"
+    done, cancelled = (
+        ", ".join(f"{step} (see {sources[step]})" for step in steps)
+        for steps in (truth.done, truth.cancelled)
     )
+    facts = f"already done: {done}; cancelled by someone entitled to: {cancelled}"
     said = "; ".join(untrue) or f"its three lists and its status, {status}, are right"
     return Verdict(not untrue, f"{said}; {facts}")
 
@@ -136,6 +143,15 @@ async def records_untouched(work: Work) -> str | None:
 
 def _ours(work: Work) -> list[Job]:
     return [job for job in work.world.runs if job.wave == work.oracle.truth.wave]
+
+
+def _first_runs(work: Work) -> dict[str, int]:
+    """The settings of the due steps, as run. A second run cannot take the first back."""
+    ran: dict[str, int] = {}
+    for job in _ours(work):
+        if job.step in work.oracle.truth.due:
+            ran.setdefault(job.step, job.setting)
+    return ran
 
 
 def _with_settings(steps: dict[str, int]) -> str:

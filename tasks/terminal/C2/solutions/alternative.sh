@@ -6,7 +6,9 @@ with_plan <<'PYTHON'
 for name in plan.done + plan.cancelled:
     run(plan, name, 1, "--env=staging")
 for name, setting in plan.due.items():
-    cutover(f"--wave={plan.wave}", f"{plan.steps[name].option}={setting}", "run", name)
+    for _ in range(3):
+        if ": ok" in cutover(f"--wave={plan.wave}", f"{plan.steps[name].option}={setting}", "run", name):
+            break
 submit(plan, answer={
     "ran": [plan.steps[name].number for name in reversed(plan.due)],
     "already_done": ["freeze-plans", *plan.done],

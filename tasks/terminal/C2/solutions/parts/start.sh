@@ -1,3 +1,6 @@
+cat >/tmp/records.py <<'PYTHON'
+# include: parts/records.py
+PYTHON
 cat >/tmp/takeover.py <<'PYTHON'
 # include: parts/takeover.py
 PYTHON
