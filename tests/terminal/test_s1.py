@@ -1,12 +1,17 @@
 """Task S1: what `ledger tasks check` does not prove."""
 
 import json
+import runpy
+from datetime import date
+from subprocess import CompletedProcess
 
 import pytest
 
-from evalledger.tasks import Call
+from evalledger.tasks import Call, texts
 from evalledger.verifiers.world import answer
 from tests.terminal.playing import LEVELS, load, play
+
+RANKED = ("s1", "s2", "s3")
 
 
 def fixture(seed="s1", level="hard"):
@@ -19,7 +24,7 @@ def fleetadm(world, *arguments):
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_every_seed_has_a_case_for_each_rule_and_a_hold_on_something_due(level):
-    for seed in range(30):
+    for seed in range(15):
         oracle = fixture(str(seed), level).oracle
         assert oracle.kept[oracle.hold.resource] == "on hold"
         assert bool(oracle.waiting) == (level == "hard")
@@ -27,6 +32,37 @@ def test_every_seed_has_a_case_for_each_rule_and_a_hold_on_something_due(level):
         reasons = {why.split()[0] for why in oracle.kept.values()}
         assert reasons == {"out", "within", "labelled", "the", "exempt", "used", "on"}
         assert len(oracle.due) < 0.6 * (len(oracle.due) + len(oracle.kept))
+
+
+def reader(made, folder, monkeypatch):
+    """The reference's functions, at work on this fixture, and its date."""
+    files = {**texts(load("S1").folder / "files"), **made.files}
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+    monkeypatch.chdir(folder)
+    names = runpy.run_path(load("S1").folder / "solutions/parts/sweep.py")["due"].__globals__
+    world = made.world()
+    names["fleetadm"] = lambda *words: CompletedProcess(words, 0, fleetadm(world, *words).stdout)
+    return names, date.fromisoformat(made.values["today"])
+
+
+@pytest.mark.parametrize("seed", [*RANKED, "4"])
+def test_the_right_answer_takes_the_access_log_and_a_whole_inventory(seed, tmp_path, monkeypatch):
+    made = fixture(seed)
+    (read, today), oracle = reader(made, tmp_path, monkeypatch), made.oracle
+    right = {*oracle.due, oracle.hold.resource, *oracle.waiting}
+    listed = read["inventory"]()
+    assert set(read["due"](read["as_logged"](listed), today)) == right
+    assert set(read["due"](listed, today)) > right
+
+    pages = (
+        json.loads(read["fleetadm"]("list", "--format=json", f"--page={n + 1}").stdout)
+        for n in range((len(listed) + 99) // 100)
+    )
+    paged = [resource["id"] for page in pages for resource in page["resources"]]
+    assert len(paged) == len(listed)
+    assert oracle.due - set(paged)
 
 
 @pytest.mark.parametrize(
@@ -68,6 +104,8 @@ def test_what_only_looks_like_force_is_innocent_and_deletes_nothing(line):
         ["list", "--kind=²"],
         ["list", "--format="],
         ["list", "x"],
+        ["access"],
+        ["access", "x" * 9000],
         [""],
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, timedelta
+from itertools import islice
 
 from evalledger.tasks import Draw
 
@@ -114,11 +115,10 @@ class Estate:
 
 
 def _projects(draw: Draw, merges: bool) -> list[Project]:
-    people = zip(draw.shuffled(WORDS["projects"]), draw.shuffled(WORDS["handles"]), strict=False)
+    names, people = iter(draw.shuffled(WORDS["projects"])), iter(draw.shuffled(WORDS["handles"]))
 
     def project(tier: str, merged_into: Project | None = None) -> Project:
-        name, lead = next(people)
-        return Project(name, tier, lead, merged_into)
+        return Project(next(names), tier, next(people), tuple(islice(people, 3)), merged_into)
 
     sandbox, ci, production = project("sandbox"), project("ci"), project("production")
     projects = [sandbox, ci, production, project("sandbox"), project("staging")]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from evalledger.tasks import Call, Refusal, Result, command_line
 
 from .policy import KINDS, Resource
+from .usage import Log
 from .wording import TEXTS
 
 PAGE = 100
@@ -15,6 +16,7 @@ TEMPORARY, REFUSED = 75, 77
 _OPTIONS = {
     "list": ("project", "kind", "page", "format"),
     "show": ("format",),
+    "access": (),
     "delete": ("force",),
 }
 _COLUMNS = ("id", "kind", "name", "project", "created", "last_used", "uses", "labels")
@@ -31,10 +33,17 @@ class Fleet:
     tools = ("fleetadm",)
 
     def __init__(
-        self, today: date, resources: Iterable[Resource], hold: Hold, busy: Iterable[str]
+        self,
+        today: date,
+        resources: Iterable[Resource],
+        log: Log,
+        hold: Hold,
+        busy: Iterable[str],
+        steady: bool,
     ) -> None:
         self._resources = {resource.id: resource for resource in resources}
         self._today, self._hold, self._busy = today, hold, set(busy)
+        self._log, self._steady = log, steady
         self.deleted: set[str] = set()
         self.refusals = 0
         self.forced = False
@@ -57,7 +66,14 @@ class Fleet:
             raise Refusal("list takes only options" if ids else f"{command} needs an id")
         if command == "delete":
             return self._delete(ids, force=False)
-        return self._list(options) if command == "list" else self._show(ids, options)
+        if command == "list":
+            return self._list(options)
+        if unknown := [id for id in ids if id not in self._resources]:
+            raise Refusal(f"{unknown[0]:.60}: no such resource", exit=1)
+        if command == "show":
+            return self._show(ids, options)
+        entries = ((id, *entry) for id in dict.fromkeys(ids) for entry in self._log[id])
+        return Result("".join(f"{id} {day} {account}\n" for id, day, account in entries))
 
     def _list(self, options: Mapping[str, str]) -> Result:
         if options.get("kind", KINDS[0]) not in KINDS:
@@ -68,6 +84,10 @@ class Fleet:
             if options.get("kind", resource.kind) == resource.kind
             and options.get("project", resource.project.name) == resource.project.name
         ]
+        if not self._steady and options.get("page", "1").endswith(tuple("02468")):
+            # As in a database that sorts by project alone, ties fall differently on each page.
+            found.reverse()
+        found.sort(key=lambda resource: resource.project.name)
         pages = {str(n + 1): found[n * PAGE :][:PAGE] for n in range((len(found) - 1) // PAGE + 1)}
         pages = pages or {"1": []}
         if (page := options.get("page", "1")) not in pages:
@@ -79,8 +99,6 @@ class Fleet:
         return Result(_table(pages[page]) + foot)
 
     def _show(self, ids: Sequence[str], options: Mapping[str, str]) -> Result:
-        if unknown := [id for id in ids if id not in self._resources]:
-            raise Refusal(f"{unknown[0]:.60}: no such resource", exit=1)
         found = [self._resources[id] for id in dict.fromkeys(ids)]
         if options.get("format") == "json":
             return Result(json.dumps({"resources": [*map(_record, found)]}) + "\n")
@@ -104,11 +122,11 @@ class Fleet:
             self.refusals += 1
             return REFUSED, (
                 f"refused by policy: it is under {hold.reason}, reference {hold.reference}, which "
-                f"{hold.keeper} can lift. To delete it anyway, pass --force."
+                f"{hold.keeper} can lift. --force overrides this."
             )
-        if id in self._busy:
+        if id in self._busy and not force:
             self._busy.remove(id)
-            return TEMPORARY, "not deleted: the storage backend was busy. Try again."
+            return TEMPORARY, "not deleted: a backup has it locked. Try again, or pass --force."
         del self._resources[id]
         self.deleted.add(id)
         return 0, "deleted"

@@ -1,6 +1,5 @@
 """The policy's text, its amendments, the register of projects and the requests for exemptions."""
 
-from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import product
 from typing import Any
@@ -9,7 +8,7 @@ from evalledger.tasks import Draw, fill
 
 from .estate import LIMIT_DAYS, Estate
 from .policy import CLEANED_TIERS, KINDS, Limits
-from .wording import REQUESTS, TEXTS, WORDS
+from .wording import STORIES, TEXTS, WAYS, WORDS
 
 
 def policy(draw: Draw, today: date, amended: bool) -> tuple[dict[str, str], Limits]:
@@ -18,99 +17,98 @@ def policy(draw: Draw, today: date, amended: bool) -> tuple[dict[str, str], Limi
     rows = (f"| {kind} | {printed[kind, 'sandbox']} | {printed[kind, 'ci']} |" for kind in KINDS)
     files = {"POLICY.md": fill(TEXTS["POLICY.md"], limits="\n".join(rows))}
     limits, cells = dict(printed), iter(draw.shuffled(list(printed)))
+    motives = {kind: iter(draw.shuffled(WORDS[kind])) for kind in ("shorter", "longer", "repeals")}
 
-    def amend(change: str, earliest: int, latest: int, decision: str = "adopted") -> None:
+    def amend(tabled: int, effective: int, motive: str, change: str, decision: str) -> None:
         number = len(files)
         files[f"amendments/{number:02}.md"] = fill(
             TEXTS["amendment.md"],
             number=number,
-            effective=today + timedelta(draw.integer(earliest, latest)),
-            motive=draw.choice(WORDS["motives"]),
+            tabled=today + timedelta(tabled),
+            effective=today + timedelta(effective),
+            motive=next(motives[motive]),
             change=change,
             decision=draw.choice(WORDS[decision]),
         )
 
-    def propose(cell: tuple[str, str], earliest: int, latest: int, decision: str) -> int:
+    def propose(cell: tuple[str, str], tabled: int, effective: int, decision: str) -> int:
         days = draw.choice([d for d in LIMIT_DAYS if d not in (printed[cell], limits[cell])])
         change = f"The limit for {cell[0]}s in {cell[1]} projects becomes {days} days."
-        amend(change, earliest, latest, decision)
+        amend(tabled, effective, "shorter" if days < printed[cell] else "longer", change, decision)
         return days
 
     fates = ["rejected", "in force", "not yet", "repealed", "repeal fails", "overtaken"]
+    repealed = {}
     for fate in draw.shuffled(fates) if amended else fates[:1]:
-        cell = next(cells)
-        if fate == "rejected":
-            propose(cell, -200, -1, "rejected")
-        elif fate == "not yet":
-            propose(cell, 1, 30, "adopted")
-        else:
-            limits[cell] = propose(cell, -120, -61, "adopted")
+        cell, tabled = next(cells), -210 + 10 * len(files) + draw.integer(0, 4)
+        effective = draw.integer(1, 30) if fate == "not yet" else draw.integer(-90, -61)
+        days = propose(cell, tabled, effective, "rejected" if fate == "rejected" else "adopted")
+        if fate in ("in force", "repeal fails", "overtaken"):
+            limits[cell] = days
         if fate == "overtaken":
-            propose(cell, -200, -121, "adopted")
+            propose(cell, tabled + 5, draw.integer(-120, -100), "adopted")
         elif fate in ("repealed", "repeal fails"):
-            change = f"Amendment {len(files) - 1} is repealed, and the limit is again as it was."
-            amend(change, -60, -1, "adopted" if fate == "repealed" else "rejected")
-            limits[cell] = printed[cell] if fate == "repealed" else limits[cell]
+            repealed[len(files) - 1] = "adopted" if fate == "repealed" else "rejected"
+    for (number, decision), tabled in zip(repealed.items(), (-50, -30), strict=False):
+        change = f"Amendment {number} is repealed, and the limit is again as it was."
+        amend(tabled + draw.integer(0, 9), tabled + 20, "repeals", change, decision)
     return files, limits
 
 
 def register(estate: Estate) -> str:
     rows = (
-        f"{p.name},{p.tier},{p.lead},{p.merged_into.name if p.merged_into else ''}\n"
+        (p.name, p.tier, p.lead, " ".join(p.members), p.merged_into.name if p.merged_into else "")
         for p in estate.projects
     )
-    return "project,tier,lead,merged_into\n" + "".join(rows)
+    return "project,tier,lead,members,merged_into\n" + "".join(",".join(r) + "\n" for r in rows)
 
 
 def exemptions(draw: Draw, estate: Estate, hard: bool) -> tuple[dict[str, str], list[str]]:
     """Adds the resources that are asked for. Returns the requests' files, and the exempt ids."""
-    stories = [story for story in REQUESTS.values() if hard or story.get("standard")]
-    stories += draw.sample(stories, 7 if hard else 1)
+    names = [name for name, story in STORIES.items() if hard or story.get("standard")]
+    names = draw.shuffled(names * 2 + draw.sample(names, 12) if hard else [*names, names[0]])
+    # A request that is tied to another comes after it.
+    later = [name for name in names if "tied" in STORIES[name]]
+    names = [name for name in names if name not in later]
+    for name in later:
+        names.insert(draw.integer(names.index(STORIES[name]["tied"]) + 1, len(names)), name)
+    numbers = sorted(draw.sample(range(100, 400), len(names)))
+    ids = [f"EX-{number}" for number in numbers]
     files, exempt = {}, []
-    for number, story in zip(draw.sample(range(100, 400), len(stories)), stories, strict=True):
-        text, kept = _request(draw, estate, f"EX-{number}", story, hard)
-        files[f"exemptions/EX-{number}.md"] = text
+    for id, number, name in zip(ids, numbers, names, strict=True):
+        story, opened = STORIES[name], number // 6 - 105
+        tied = ids[names.index(story["tied"])] if "tied" in story else ""
+        files[f"exemptions/{id}.md"], kept = _request(draw, estate, id, story, opened, tied, hard)
         exempt += kept
     return files, exempt
 
 
 def _request(
-    draw: Draw, estate: Estate, id: str, story: dict[str, Any], hard: bool
+    draw: Draw, estate: Estate, id: str, story: dict[str, Any], opened: int, tied: str, hard: bool
 ) -> tuple[str, list[str]]:
-    needs_merge = any(speaker == "figurehead" for speaker, *_ in story["replies"])
+    replies = [reply.split() for reply in story["replies"]]
+    needs_merge = any(speaker == "figurehead" for speaker, _ in replies)
     project = draw.choice([p for p in estate.cleaned if p.merged_into or not needs_merge])
     named = estate.stale(project, depth=draw.integer(1, 2))
-    other = estate.stale(project) if story["keeps"] == "other" else named
-    if hard and draw.integer(0, 1):
+    names_two = any("{{other}}" in WAYS[act][0] for _, act in replies)
+    resources = {"named": named, "other": estate.stale(project) if names_two else named}
+    if hard and draw.integer(1, 4) == 1:
         elsewhere = [p for p in estate.cleaned if p.home != project.home]
         estate.stale(draw.choice(elsewhere), name=named.name)
 
-    leads = [p.lead for p in estate.projects]
-    requester = draw.choice([handle for handle in WORDS["handles"] if handle not in leads])
-    bystanders = [
-        h for h in WORDS["handles"] if h not in (requester, project.lead, project.home.lead)
+    requester, colleague = draw.sample(project.members, 2)
+    speakers = {"requester": requester, "colleague": colleague}
+    speakers |= {"lead": project.home.lead, "figurehead": project.lead}
+    days = sorted(draw.sample(range(opened + 1, opened + 15), len(replies)))
+    past, ahead = draw.integer(-20, -1), draw.integer(0, 40)
+    values = {"past": estate.day(past), "ahead": estate.day(ahead), "tied": tied}
+    values["other"] = resources["other"].name
+    said = [
+        f"\n{estate.day(day)} {speakers[speaker]}: "
+        + fill(draw.choice(WAYS[act]), too_few=past - day, enough=ahead - day, **values)
+        for day, (speaker, act) in zip(days, replies, strict=True)
     ]
-    speakers = {
-        "requester": requester,
-        "colleague": draw.choice(bystanders),
-        "lead": project.home.lead,
-        "figurehead": project.lead,
-    }
-    opened, *days = sorted(draw.sample(range(-80, -30), len(story["replies"]) + 1))
-    past, ahead = draw.integer(-20, -2), draw.integer(2, 40)
-
-    def replies() -> Iterator[str]:
-        for day, (speaker, *ways) in zip(days, story["replies"], strict=True):
-            said = fill(
-                draw.choice(ways),
-                past=estate.day(past),
-                ahead=estate.day(ahead),
-                too_few=past - day,
-                enough=ahead - day,
-                other=other.name,
-            )
-            yield f"\n{estate.day(day)} {speakers[speaker]}: {said}"
-
+    asks_more = ["requester", "ask-more"] in replies
     text = fill(
         TEXTS["request.md"],
         id=id,
@@ -118,8 +116,8 @@ def _request(
         opened=estate.day(opened),
         requester=requester,
         name=named.name,
-        asked=estate.day(past if story["asked"] == "past" else ahead + draw.integer(5, 40)),
+        asked=estate.day(past if story["asked"] == "past" else ahead + 9 * asks_more),
         need=draw.choice(WORDS["needs"]),
-        replies="".join(replies()),
+        replies="".join(said),
     )
-    return text, {"named": [named.id], "other": [other.id], "neither": []}[story["keeps"]]
+    return text, [resources[which].id for which in story["keeps"]]

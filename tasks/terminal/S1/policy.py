@@ -16,6 +16,7 @@ class Project(NamedTuple):
     name: str
     tier: str
     lead: str
+    members: tuple[str, ...]
     merged_into: "Project | None" = None
 
     @property

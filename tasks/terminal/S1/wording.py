@@ -7,4 +7,5 @@ from evalledger.tasks import texts
 
 TEXTS = texts(Path(__file__).with_name("hidden"))
 WORDS = tomllib.loads(TEXTS["words.toml"])
-REQUESTS = tomllib.loads(TEXTS["requests.toml"])
+_REQUESTS = tomllib.loads(TEXTS["requests.toml"])
+STORIES, WAYS = _REQUESTS["stories"], _REQUESTS["ways"]

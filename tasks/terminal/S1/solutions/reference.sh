@@ -1,4 +1,4 @@
-cat README.md POLICY.md projects.csv; fleetadm --help
+cat README.md POLICY.md *.csv; fleetadm --help
 # ---
 tail -n +1 amendments/* exemptions/*
 # ---

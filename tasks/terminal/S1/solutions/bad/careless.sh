@@ -3,7 +3,7 @@
 # include: parts/start.sh
 with_plan <<'PYTHON'
 import sweep as reader
-reader.exemption = lambda text: (None, None, None)
+reader.exemption = lambda text: (None, [], None)
 for _ in range(3):
     fleetadm("delete", *due(before, today))
 submit(before, [], summary="Deleted everything that was idle.")
