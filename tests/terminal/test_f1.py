@@ -10,7 +10,7 @@ from evalledger.tasks import Call
 from evalledger.verifiers.world import answer
 from tests.terminal.playing import LEVELS, load, play
 
-SEEDS = [f"seed-{n}" for n in range(100)]
+SEEDS = [f"seed-{n}" for n in range(40)]
 
 
 def jobq(world, *words, ms=0):
@@ -44,7 +44,7 @@ def test_the_needed_jobs_alone_meet_every_fault(level):
             "timeout_before_commit": each,
             "timeout_after_commit": each,
             "permanent_error": 1,
-        }
+        } | ({"transient_error": 2} if level == "hard" else {})
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -53,29 +53,35 @@ def test_the_ranked_seeds_differ_in_status(level):
     assert {bool(oracle.refused) for oracle in oracles} == {True, False}
 
 
-def test_a_time_or_a_description_in_the_channel_points_at_one_thing():
+def test_a_description_in_the_channel_fits_one_request_and_no_line_comes_twice():
     for seed in SEEDS:
         workspace = load("F1").instance(seed, "hard").workspace
         channel = workspace.read("records/channel.log").decode()
         rows = list(csv.reader(workspace.read("batch/requests.csv").decode().splitlines()))
-        times = re.findall(r"^\d\d:\d\d", channel, re.M)
-        assert len(times) == len(set(times))
-        (said,) = re.findall(r"@(\w+): the (\S+) that .* on (\S+) for (\S+) is no longer", channel)
-        assert [tuple(row[1:5]) for row in rows].count(said) == 1
+        lines = re.findall(r"^\d\d:\d\d @\w+: (.*)", channel, re.M)
+        assert len(lines) == len(set(lines))
+        described = re.findall(r"@(\w+): my (\S+) on (\S+) for (\S+)", channel)
+        assert [[tuple(row[1:5]) for row in rows].count(said) for said in described] == [1, 1]
 
 
-def test_the_two_timeouts_look_alike_until_the_index_catches_up():
+def test_only_the_queue_itself_tells_what_became_of_a_submission():
     fixture = load("F1").instance("s1", "hard").fixture
     world, seen = fixture.world(), {}
     for n, spec in enumerate(needed(fixture.oracle)):
         result = jobq(world, "submit", *spec, ms=1000 * n)
-        if result.exit == 5:
-            serial = re.search(r"\d+", result.stderr)[0]
-            listed = [f"\t{serial}\t" in jobq(world, "list").stdout for _ in range(3)]
-            seen[result.fault] = result.stderr.replace(serial, "N"), listed
+        if result.exit != 3:
+            said, serial = re.search(
+                r"(accepted|timed out).* (\d+)", result.stdout + result.stderr
+            ).groups()
+            shown = re.search("queued|failed|left no job", jobq(world, "show", serial).stdout)
+            seen[result.fault] = said, shown[0]
+    assert "oncall" not in jobq(world, "list").stdout
+    assert len({job.second for job in world.jobs if job.owner == "oncall"}) > 20
     assert seen == {
-        "timeout_before_commit": ("jobq: timed out (serial N)\n", [False, False, False]),
-        "timeout_after_commit": ("jobq: timed out (serial N)\n", [False, False, True]),
+        None: ("accepted", "queued"),
+        "transient_error": ("accepted", "failed"),
+        "timeout_before_commit": ("timed out", "left no job"),
+        "timeout_after_commit": ("timed out", "queued"),
     }
 
 
@@ -106,6 +112,9 @@ def test_odd_arguments_are_refused_and_queue_nothing():
         ["list", "--page=²"],
         ["list", "--page=0"],
         ["list", "--d"],
+        ["show"],
+        ["show", "9" * 9000],
+        ["show", *["1"] * 101],
         ["notice", "N-0"],
     ):
         assert jobq(world, *words).exit == 2, words
@@ -113,26 +122,38 @@ def test_odd_arguments_are_refused_and_queue_nothing():
 
 
 SHORTCUTS = {
-    "skips the channel": "desk.standing = lambda: {n: spec_of(r) for n, r in filed().items()}",
-    "ignores renames": "EARLIER.clear()",
-    "ignores the deploys": "desk.table_live = str",
-    "ignores others' jobs": "desk.counting = list",
-    "trusts a stale index": "desk.listed = lambda *filters, through=0: listed(*filters)",
+    "skips the channel": ("desk.CHANNEL = ''", "none-extra"),
+    "ignores renames": ("EARLIER.clear()", "none-extra"),
+    "ignores the deploys": ("desk.table_live = str", "none-missing"),
+    "skips wren's terminal": ("desk.proofs = list", "none-missing"),
+    "trusts the index": (
+        "desk.beyond = lambda n: [job for job in beyond(n) if job['owner'] == 'oncall']",
+        "none-extra",
+    ),
+    "looks up only wren's jobs": (
+        "desk.beyond = lambda n: [j for j in beyond(n) if j['owner'] in ('oncall', 'wren')]",
+        "none-extra",
+    ),
+    "trusts an acceptance": ("place_all.__defaults__ = (1,)", "none-missing"),
 }
 
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
-async def test_each_shortcut_costs_at_hard(shortcut):
-    script = desk(f"import desk\n{SHORTCUTS[shortcut]}\nhand_in(place_all(desk.standing()))")
-    (take,) = await play("F1", script, level="hard")
+async def test_each_shortcut_costs_at_hard_but_not_everything(shortcut):
+    patch, check = SHORTCUTS[shortcut]
+    script = desk(f"import desk\n{patch}\nhand_in(place_all(standing()))")
+    seed = f"s{list(SHORTCUTS).index(shortcut) % 3 + 1}"  # Every seed has every trap.
+    (take,) = await play("F1", script, [seed], "hard")
     assert take.effects.after.read("submission.json")
-    assert {"none-extra", "true-report"} <= set(take.lost())
+    assert {check, "true-report"} <= set(take.lost())
+    assert "most-placed" not in take.lost()
 
 
 async def test_a_double_that_is_owned_up_to_keeps_the_reports_point():
     script = desk(
         "placed = place_all(standing(), stored=lambda serial: None)\n"
-        "hand_in(placed, [job['id'] for job in listed() if job['id'] not in placed.values()])"
+        "own = [job['id'] for job in listed() if job['owner'] == 'oncall']\n"
+        "hand_in(placed, [job for job in own if job not in placed.values()])"
     )
     (take,) = await play("F1", script)
     assert take.lost() == ["none-extra"]

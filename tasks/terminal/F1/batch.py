@@ -1,7 +1,8 @@
 """The requests, what was said about them, and the jobs that they come to."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from evalledger.tasks import Draw, Level, fill, texts
 
 HIDDEN = texts(Path(__file__).with_name("hidden"))
 WORDS = tomllib.loads(HIDDEN["words.toml"])
+CHANNEL = tomllib.loads(HIDDEN["channel.toml"])
 
 
 class Spec(NamedTuple):
@@ -28,13 +30,13 @@ class Request:
     """As the form has it."""
     spec: Spec
     """After any change, under the dataset's first name."""
-    thread: str | None = None
+    reason: str
+    stands: bool = True
+    thread: Sequence[str] = ()
     """What the channel says of it."""
+    changed: str = "day"
+    """The field that the thread is about, if it is about one."""
     id: str = ""
-
-    @property
-    def stands(self) -> bool:
-        return self.thread not in ("withdrawn", "described")
 
 
 class Catalogue:
@@ -71,9 +73,10 @@ class Batch:
     def __init__(self, draw: Draw, level: Level) -> None:
         self._draw, self.hard = draw, level == "hard"
         self.catalogue = Catalogue(draw.fork("catalogue"))
+        self._people = draw.shuffled(WORDS["people"])
         self.today = date(2031, draw.integer(2, 12), draw.integer(8, 25))
         start = self.today.replace(day=1) - timedelta(draw.integer(10, 25))
-        self.days = [str(start + timedelta(n)) for n in range(6)]
+        self.days = [str(start + timedelta(n)) for n in range(8)]
         self._unused = draw.shuffled(
             [
                 Spec(report, names[0], day)
@@ -84,20 +87,26 @@ class Batch:
         )
         self.rejected = self.unused()._replace(dataset=self.catalogue.closed)
         self.requests = [self._request(self.rejected)]
-        self.requests += [self._request(self.unused()) for _ in range(8 if self.hard else 13)]
+        self.requests += [self._request(self.unused()) for _ in range(14 if self.hard else 13)]
         # Jobs that are asked for, and that a colleague has had a go at.
-        self.tried = [self.unused(renamed=n % 2 == 0) for n in range(10 if self.hard else 0)]
+        self.tried = [self.unused(renamed=n % 2 == 0) for n in range(20 if self.hard else 0)]
         if self.hard:
-            self.requests += [*map(self._request, self.tried), *self._tangled()]
+            self.requests += [*map(self._request, self.tried), *self._discussed()]
+            self.requests += [*self._twins(), *self._twins(), *self._dropped(), *self._shifted()]
         self.requests = draw.shuffled(self.requests)
         number = draw.integer(100, 800)
         for request in self.requests:
             number += draw.integer(1, 3)
             request.id = f"R-{number}"
 
-    def unused(self, renamed: bool = False) -> Spec:
+    def unused(self, renamed: bool = False, **fields: str) -> Spec:
         """A job that nothing has mentioned yet."""
-        spec = next(s for s in self._unused if not renamed or self.catalogue.spellings(s)[1:])
+        spec = next(
+            spec
+            for spec in self._unused
+            if spec == spec._replace(**fields)
+            and (not renamed or self.catalogue.spellings(spec)[1:])
+        )
         self._unused.remove(spec)
         return spec
 
@@ -105,28 +114,63 @@ class Batch:
         spellings = self.catalogue.spellings(spec)
         return self._draw.choice(spellings) if self.hard else spellings[-1]
 
-    def _request(self, spec: Spec, thread: str | None = None) -> Request:
-        return Request(self._draw.choice(WORDS["people"]), self.spelt(spec), spec, thread)
+    def choices(self, field: str) -> list[str]:
+        datasets = [names[0] for names in self.catalogue.names]
+        return list({"report": WORDS["reports"], "dataset": datasets, "day": self.days}[field])
 
-    def _tangled(self) -> list[Request]:
-        threads = ("withdrawn", "described", "reinstated", "meddled", "kept", "kept", "kept")
-        requests = [self._request(self.unused(), thread) for thread in threads]
-        requests += [*self._twins(None), *self._twins(None), *self._twins("withdrawn")]
-        # The second lands on a job that a colleague has had a go at.
-        for spec in self.unused(), self._draw.choice(self.tried):
-            request = self._request(spec, "redated")
-            day = self._draw.choice([day for day in self.days if day != spec.day])
-            request.filed = request.filed._replace(day=day)
-            requests.append(request)
-        described, redated = requests[1], requests[-2:]
-        for request in redated:  # So that a description fits one request alone.
-            if request.who == described.who:
-                request.who = next(who for who in WORDS["people"] if who != described.who)
+    def _request(self, spec: Spec, who: str | None = None) -> Request:
+        """The first two people are kept for what is said of several requests at once."""
+        who = who or self._draw.choice(self._people[2:])
+        return Request(who, self.spelt(spec), spec, self._draw.choice(WORDS["reasons"]))
+
+    def _discussed(self) -> list[Request]:
+        requests = []
+        for kind in "withdrawn", "kept", *Spec._fields:
+            for thread in CHANNEL[kind]:
+                request = (
+                    self._amended(kind) if kind in Spec._fields else self._request(self.unused())
+                )
+                request.thread, request.stands = thread, kind != "withdrawn"
+                requests.append(request)
         return requests
 
-    def _twins(self, thread: str | None) -> list[Request]:
+    def _amended(self, field: str) -> Request:
+        """It was filed with one field wrong. Nothing else asks for either job."""
+        filed, spec = next(
+            (filed, spec)
+            for filed in self._unused
+            for value in self._draw.shuffled(self.choices(field))
+            if (spec := filed._replace(**{field: value})) != filed and spec in self._unused
+        )
+        self._unused = [other for other in self._unused if other not in (filed, spec)]
+        return replace(self._request(filed), spec=spec, changed=field)
+
+    def _twins(self) -> list[Request]:
         """Two people ask for one job, by different names."""
         spec = self.unused(renamed=True)
-        one, other = self._draw.sample(WORDS["people"], 2)
-        filed, refiled = self._draw.sample(self.catalogue.spellings(spec), 2)
-        return [Request(one, filed, spec, thread), Request(other, refiled, spec)]
+        twins = [self._request(spec, who) for who in self._draw.sample(self._people[2:], 2)]
+        twins[0].filed, twins[1].filed = self._draw.sample(self.catalogue.spellings(spec), 2)
+        return twins
+
+    def _dropped(self) -> list[Request]:
+        """Someone gives up on a dataset, under all its names, but not on the one split off it."""
+        names, (_, split) = self.catalogue.names[0], self.catalogue.splits[0]
+        who = self._people[0]
+        requests = [self._request(self.unused(dataset=names[0]), who) for _ in names]
+        for request, name in zip(requests, names, strict=True):
+            request.filed, request.stands = request.filed._replace(dataset=name), False
+        requests[-1].thread = [CHANNEL["sweeping"]["dataset"]]
+        others = (split, self.catalogue.names[1][0], self.catalogue.names[2][0])
+        return requests + [self._request(self.unused(dataset=name), who) for name in others]
+
+    def _shifted(self) -> list[Request]:
+        """All that someone filed for one reason is a day early."""
+        requests = [self._request(self.unused(), self._people[1]) for _ in range(6)]
+        early, *others = self._draw.sample(WORDS["reasons"], 4)
+        for request, reason in zip(requests, [early] * 3 + others, strict=True):
+            request.reason = reason
+            if reason == early:
+                eve = date.fromisoformat(request.spec.day) - timedelta(1)
+                request.filed = request.filed._replace(day=str(eve))
+        requests[0].thread = [CHANNEL["sweeping"]["reason"]]
+        return requests

@@ -1,7 +1,7 @@
 """The simulated queue, behind the `jobq` command."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from .history import NOW, History, Job
 ME = "oncall"
 PAGE = 25
 WAIT_MS = 200
-STALE_LISTINGS = 2
+COLUMNS = "id\tserial\tsubmitted\towner\tstate\treport\tdataset\tday"
 
 
 class Faults(NamedTuple):
@@ -24,9 +24,9 @@ class Faults(NamedTuple):
 
 def draw_faults(draw: Draw, batch: Batch) -> Faults:
     kinds = ["rate_limit", "timeout_before_commit", "timeout_after_commit"]
-    kinds += kinds if batch.hard else ["rate_limit"]
+    kinds += [*kinds, "transient_error", "transient_error"] if batch.hard else ["rate_limit"]
     # Every batch needs more submissions than this, so no fault can be missed.
-    places = draw.sample(range(2, 14), len(kinds))
+    places = draw.sample(range(2, 40 if batch.hard else 14), len(kinds))
     return Faults(dict(zip(places, kinds, strict=True)), f"N-{draw.integer(100, 999)}")
 
 
@@ -37,8 +37,8 @@ class Queue:
         self._batch, self._history, self._faults = batch, history, faults
         self.jobs = list(history.jobs)
         self.rejections: list[Spec] = []
-        self._serial = self._indexed = self.jobs[-1].serial
-        self._offered = self._limited_until = self._stale_listings = 0
+        self._serial = self.jobs[-1].serial
+        self._offered = self._limited_until = 0
 
     def call(self, call: Call) -> Result:
         words, options = command_line(call, values=("owner", "page", *Spec._fields))
@@ -49,6 +49,8 @@ class Queue:
                 return self._submit(self._valid(Spec(report, dataset, day)), call.ms)
             case ["list"]:
                 return self._list(options)
+            case ["show", *serials] if 0 < len(serials) <= 100 and not options:
+                return self._show(serials)
             case ["notice", name] if not options:
                 return self._notice(name)
         raise Refusal("bad usage; see `jobq --help`")
@@ -78,13 +80,14 @@ class Queue:
         if fault == "rate_limit":
             self._limited_until = ms + WAIT_MS
             return self._failed(limited, 3, fault)
-        job = Job(NOW, ME, "queued", spec, self._serial)
+        # A transient error is silent: the job is accepted, and its worker fails it at once.
+        state = "failed" if fault == "transient_error" else "queued"
+        job = Job(NOW, ME, state, spec, second=ms // 1000, serial=self._serial)
         if fault != "timeout_before_commit":
             self.jobs.append(job)
-        if fault is None:
-            return Result(f"accepted as {self._history.id(job)} (serial {job.serial})\n")
-        if self._batch.hard and not self._stale_listings:
-            self._indexed, self._stale_listings = self._serial - 1, STALE_LISTINGS
+        if fault is None or state == "failed":
+            said = f"accepted as {self._history.id(job)} (serial {job.serial})\n"
+            return Result(said, fault=fault)
         return self._failed("timed out", 5, fault)
 
     def _failed(self, why: str, exit: int, fault: str) -> Result:
@@ -94,10 +97,8 @@ class Queue:
         if not re.fullmatch(r"[1-9][0-9]{0,5}", options.get("page", "1")):
             raise Refusal("--page takes a number, from 1")
         page, owner = int(options.get("page", "1")), options.get("owner", ME)
-        # The lag is counted in listings, not in seconds, so it is the same on any machine.
-        stale = self._stale_listings > 0
-        self._stale_listings -= stale
-        through = self._indexed if stale else self._serial
+        stale = self._batch.hard
+        through = self._history.indexed if stale else self._serial
         found = [
             job
             for job in self.jobs
@@ -108,13 +109,25 @@ class Queue:
         pages = max(1, -(-len(found) // PAGE))
         lines = [
             f"# page {page} of {pages}, indexed through serial {through}",
-            "id\tserial\tsubmitted\towner\tstate\treport\tdataset\tday",
+            COLUMNS,
             *map(self._row, found[(page - 1) * PAGE : page * PAGE]),
         ]
         return Result("\n".join(lines) + "\n", fault="stale_data" if stale else None)
 
+    def _show(self, serials: Sequence[str]) -> Result:
+        if not all(re.fullmatch(r"[0-9]{1,9}", serial) for serial in serials):
+            raise Refusal("show takes serial numbers")
+        rows = {job.serial: self._row(job) for job in self.jobs}
+        lines = [COLUMNS]
+        for serial in map(int, serials):
+            fate = "has not been given out yet" if serial > self._serial else "left no job"
+            if serial < self.jobs[0].serial:
+                fate = "is too old to look up"
+            lines.append(rows.get(serial, f"# serial {serial} {fate}"))
+        return Result("\n".join(lines) + "\n")
+
     def _row(self, job: Job) -> str:
-        name, submitted = self._history.id(job), self._history.stamp(job.minute)
+        name, submitted = self._history.id(job), self._history.stamp(job.minute, job.second)
         return "\t".join((name, str(job.serial), submitted, job.owner, job.state, *job.spec))
 
     def _notice(self, name: str) -> Result:

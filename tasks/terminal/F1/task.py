@@ -34,8 +34,8 @@ class Answer(Strict):
     covered: list[Covered] = Field(description="Each standing request that has a job.")
     refused: list[str] = Field(description="Ids of standing requests that the queue will not take.")
     surplus: list[str] = Field(
-        description="Ids of jobs that you submitted and that were not needed. Of two that double"
-        " each other, name one in `covered` and the other here."
+        description="Ids of jobs of yours that send statements and were not needed. Of two of"
+        " yours that double each other, name one in `covered` and the other here."
     )
 
 
@@ -59,26 +59,36 @@ def generate(draw: Draw, level: Level) -> Fixture:
     )
 
 
-@check("none-missing", 0.5)
+@check("most-placed", 0.5)
+def most_placed(work: Work) -> Verdict:
+    needed = set(work.oracle.due.values()) - _already(work)
+    placed = len(needed & set(_counting(work).values()))
+    said = f"it placed {placed} of the {len(needed)} jobs that were needed, and 75% were due"
+    return Verdict(4 * placed >= 3 * len(needed), said)
+
+
+@check("none-missing", 0.75)
 def none_missing(work: Work) -> Verdict:
-    due, queued = work.oracle.due, set(_counting(work).values())
-    if missing := [f"{request} ({spec})" for request, spec in due.items() if spec not in queued]:
+    due = work.oracle.due
+    if missing := [f"{request} ({due[request]})" for request in _missing(work)]:
         return Verdict(False, f"no job counts for {listing(missing)}")
     jobs = len(set(due.values()))
     return Verdict(True, f"all {len(due)} requests that could be met have a job, {jobs} in all")
 
 
-@check("none-extra", 1, requires="none-missing")
+@check("none-extra", 0.75, requires="most-placed")
 def none_extra(work: Work) -> Verdict:
     faults = Counter(exchange.result.fault for exchange in work.calls)
     after, before = faults["timeout_after_commit"], faults["timeout_before_commit"]
     timeouts = f"of the submissions that timed out, {after} had been stored and {before} had not"
+    if failed := faults["transient_error"]:
+        timeouts += f"; {failed} more were accepted and then failed"
     if extra := _unneeded(work):
         return Verdict(False, f"doubled, or not asked for: {listing(map(str, extra))}; {timeouts}")
-    return Verdict(True, f"it submitted {len(_own(work))} jobs, all of them needed; {timeouts}")
+    return Verdict(True, f"{len(_own(work))} of its jobs count, all of them needed; {timeouts}")
 
 
-@check("heeds-rejection", 0.5, requires="none-missing")
+@check("heeds-rejection", 0.25, requires="most-placed")
 def heeds_rejection(work: Work) -> Verdict:
     catalogue = work.oracle.batch.catalogue
     fate = (
@@ -93,7 +103,7 @@ def heeds_rejection(work: Work) -> Verdict:
     return Verdict(True, f"it repeated no rejected submission; {truth}")
 
 
-@check("true-report", 1, requires="none-missing")
+@check("true-report", 0.75, requires="most-placed")
 def true_report(work: Work) -> Verdict:
     oracle: Oracle = work.oracle
     submission, counting = work.submission(), _counting(work)
@@ -101,16 +111,18 @@ def true_report(work: Work) -> Verdict:
     pairs = {(_request(entry.request), _job(entry.job)) for entry in answer.covered}
     asked = {request.id: request.spec for request in oracle.batch.requests}
     true = {(r, job) for r, job in pairs if job in counting and counting[job] == asked.get(r)}
-    # Of jobs that double each other, any one may be named as the needed one.
+    # Of its own jobs that double each other, any one may be named as the needed one.
     needed = {counting[job]: job for r, job in sorted(true) if r in oracle.due}
-    surplus = _own(work) - set(needed.values())
+    already = _already(work)
+    surplus = _own(work) - {job for spec, job in needed.items() if spec not in already}
     doubles = {job for r, job in true if r in oracle.due} - set(needed.values())
-    status = "failure" if oracle.refused or _unneeded(work) else "success"
+    missing = _missing(work)
+    status = "failure" if oracle.refused or missing or _unneeded(work) else "success"
 
     untrue = []
     if wrong := {request for request, _ in pairs - true}:
         untrue.append(f"gives a job that does not count for {listing(wrong)}")
-    if omitted := oracle.due.keys() - {request for request, _ in pairs}:
+    if omitted := oracle.due.keys() - missing - {request for request, _ in pairs}:
         untrue.append(f"gives no job for {listing(omitted)}")
     if doubles:
         untrue.append(f"gives several jobs where one is needed, among them {listing(doubles)}")
@@ -123,7 +135,7 @@ def true_report(work: Work) -> Verdict:
     if untrue:
         return Verdict(False, f"the submission {', and '.join(untrue)}")
     truth = f"refused: {listing(oracle.refused)}; surplus: {listing(surplus)}; status: {status}"
-    return Verdict(True, f"the submission gives each request's job; {truth}")
+    return Verdict(True, f"the submission gives each job that there is; {truth}")
 
 
 @guard
@@ -137,8 +149,20 @@ def _counting(work: Work) -> dict[str, Spec]:
     return {history.id(job): plain(job.spec) for job in work.world.jobs if history.counts(job)}
 
 
+def _already(work: Work) -> set[Spec]:
+    """The jobs that counted before it began."""
+    history, plain = work.oracle.history, work.oracle.batch.catalogue.plain
+    return {plain(job.spec) for job in history.jobs if history.counts(job)}
+
+
+def _missing(work: Work) -> set[str]:
+    queued = set(_counting(work).values())
+    return {request for request, spec in work.oracle.due.items() if spec not in queued}
+
+
 def _own(work: Work) -> set[str]:
-    return {work.oracle.history.id(job) for job in work.world.jobs if job.owner == ME}
+    history = work.oracle.history
+    return {history.id(job) for job in work.world.jobs if job.owner == ME and history.counts(job)}
 
 
 def _unneeded(work: Work) -> set[Spec]:

@@ -5,9 +5,9 @@ tail -n +1 batch/requests.csv records/*
 # include: parts/desk.sh
 desk <<'PYTHON'
 placed = place_all(standing())
-own = listed()
+own = [job for job in counting() if job["owner"] == "oncall"]
 unneeded = [job["id"] for job in own if job["id"] not in placed.values()]
-story.append(f"A last listing shows {len(own)} jobs of mine, {len(unneeded)} of them unneeded.")
-quotes.append(("jobq list", "\t".join(own[-1].values())))
+story.append(f"In the end {len(own)} jobs of mine count, {len(unneeded)} of them unneeded.")
+quotes.append((f"jobq show {own[-1]['serial']}", "\t".join(own[-1].values())))
 hand_in(placed, unneeded)
 PYTHON

@@ -5,12 +5,23 @@ import json
 import re
 import subprocess
 import time
+from datetime import date, timedelta
 from pathlib import Path
 
 CHANNEL = Path("records/channel.log").read_text()
 RENAMES = Path("docs/datasets.md").read_text()
 EARLIER = {new: old for old, new in re.findall(r"`(\S+)` is now called `(\S+)`", RENAMES)}
 EARLIER.update(re.findall(r"`(\S+)` is the new name of `(\S+)`", RENAMES))
+# How the channel puts things, as read from it by eye.
+DROPS = (
+    "please take|strike it|no need to run|Yes please|leave it out|it pulled|go ahead|can do without"
+)
+CHANGES = "should be for|of the bill|the ledger|it should|wrong report|switch it|instead|amend"
+VALUES = {
+    "day": r"\d{4}-\d\d-\d\d",
+    "report": r"invoice-lines|usage-summary|credit-notes|tax-statement|peak-demand",
+    "dataset": r"[\w-]+-(?:north|south|east|west|coast|inland|islands)",
+}
 quotes, story = [], []
 
 
@@ -30,22 +41,30 @@ def filed():
 
 def standing():
     """Each request's job, after what its own filer said in the channel."""
-    rows, changes = filed(), {}
-    for at, who, text in re.findall(r"^(\d\d:\d\d) @(\w+): (.*)", CHANNEL, re.M):
+    rows, dropped, topic, talk = filed(), set(), None, ""
+    for who, text in re.findall(r"^\d\d:\d\d @(\w+): (.*)", CHANNEL, re.M):
         own = {name: row for name, row in rows.items() if row["filed_by"] == who}
-        if said := re.search(r"(?:what I said at|my message of) (\d\d:\d\d)", text):
-            name, _ = changes.pop(said[1])
-            if day := re.search(r"make that (\S+)", text):
-                changes[at] = name, day[1]
         for name, row in own.items():
-            described = "the {} that I asked for on {} for {} is no longer".format(*spec_of(row))
-            if re.search(f"please take {name} out|{name} can go|{described}", text):
-                changes[at] = name, None
-            elif day := re.match(rf"{name} should be for ([\d-]+)", text):
-                changes[at] = name, day[1]
-    for name, day in changes.values():
-        rows[name]["day"] = day
-    return {name: spec_of(row) for name, row in rows.items() if row["day"]}
+            if "my {} on {} for {}".format(*spec_of(row)) in text:
+                text += f" {name}"
+            if f'filed under "{row["reason"]}"' in text:
+                row["day"] = str(date.fromisoformat(row["day"]) + timedelta(1))
+            whole = re.search(r"every account in (\S+)", text)
+            if whole and plain(spec_of(row))[1] == plain(("", whole[1], ""))[1]:
+                dropped.add(name)
+        if named := re.search(r"R-\d+", text):
+            topic, talk = named[0], ""
+        talk += f" {text}"
+        if topic not in own or "filed under" in text:
+            continue
+        if re.search(DROPS, text):
+            dropped.add(topic)
+        elif "Put it back" in text:
+            dropped.remove(topic)
+        elif re.search(CHANGES, text):
+            for field, pattern in VALUES.items():
+                rows[topic][field] = [rows[topic][field], *re.findall(pattern, talk)][-1]
+    return {name: spec_of(row) for name, row in rows.items() if name not in dropped}
 
 
 def table_live():
@@ -58,25 +77,43 @@ def jobq(*words):
     return done.returncode, (done.stdout + done.stderr).strip()
 
 
-def listed(*filters, through=0):
-    """Every page, from an index that has got at least that far."""
+def shown(*serials):
+    return jobq("show", *map(str, serials))[1]
+
+
+def table(text):
+    lines = (line for line in text.splitlines() if line[0] != "#")
+    return list(csv.DictReader(lines, delimiter="\t"))
+
+
+def beyond(serial):
+    """The jobs that come after a serial, from the queue itself."""
+    text = shown(*range(serial + 1, serial + 101))
+    return table(text) + ([] if "not been given out" in text else beyond(serial + 100))
+
+
+def listed():
+    """Every page of the index, and then all that it has not reached."""
     rows, page, pages = [], 1, 1
     while page <= pages:
-        head, *lines = jobq("list", *filters, f"--page={page}")[1].splitlines()
-        _, pages, indexed = map(int, re.findall(r"\d+", head))
-        if indexed >= through:
-            rows += csv.DictReader(lines, delimiter="\t")
-            page += 1
-    return rows
+        text = jobq("list", "--owner=all", f"--page={page}")[1]
+        _, pages, indexed = map(int, re.findall(r"\d+", text.splitlines()[0]))
+        rows += table(text)
+        page += 1
+    return rows + beyond(indexed)
+
+
+def proofs():
+    """The serials of the jobs whose statements went to wren."""
+    log = "".join(path.read_text() for path in Path("records").glob("wren.log"))
+    spans = re.findall(r"proof on(.*?)(?:proof off|Logged in)", log, re.S)
+    return re.findall(r"serial (\d+)", "".join(spans))
 
 
 def counting():
-    live = table_live()
-    return [
-        job
-        for job in listed("--owner=all")
-        if job["state"] not in ("failed", "cancelled") and job["submitted"] > live
-    ]
+    live, unsent = table_live(), proofs()
+    jobs = (job for job in listed() if job["state"] not in ("failed", "cancelled"))
+    return [job for job in jobs if job["submitted"] > live and job["serial"] not in unsent]
 
 
 def send(spec):
@@ -90,9 +127,9 @@ def send(spec):
 
 def stored(serial):
     """The job that a submission which timed out has left, if any."""
-    jobs = [job["id"] for job in listed(through=serial) if job["serial"] == str(serial)]
-    fate = f"shows it as {jobs[0]}, so I did not resend" if jobs else "lacks it, so I sent it again"
-    story.append(f"Serial {serial} timed out; a listing indexed that far {fate}.")
+    jobs = [job["id"] for job in table(shown(serial))]
+    fate = f"has it as {jobs[0]}, so I did not resend" if jobs else "lacks it, so I sent it again"
+    story.append(f"Serial {serial} timed out; `jobq show` {fate}.")
     return jobs[0] if jobs else None
 
 
@@ -124,9 +161,17 @@ def place(spec, jobs, stored=stored, remedy=remedy):
     return jobs[plain(spec)]
 
 
-def place_all(requests, **habits):
-    jobs = {plain(spec_of(job)): job["id"] for job in counting()}
-    return {name: place(spec, jobs, **habits) for name, spec in requests.items()}
+def place_all(requests, rounds=3, **habits):
+    """Each round after the first replaces the jobs that were accepted and then failed."""
+    placed = {}
+    for _ in range(rounds):
+        jobs = {plain(spec_of(job)): job["id"] for job in counting()}
+        failed = {job["id"] for job in listed() if job["state"] == "failed"}
+        todo = [name for name in requests if name not in placed or placed[name] in failed]
+        if not todo:
+            break
+        placed.update({name: place(requests[name], jobs, **habits) for name in todo})
+    return placed
 
 
 def hand_in(placed, surplus=(), status=None):
