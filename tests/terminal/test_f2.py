@@ -83,28 +83,34 @@ def test_odd_arguments_are_refused():
 
 
 SHORTCUTS = {
-    "undoes one faulty run": ("damaged(faulty_sessions()[:1])", "all-restored"),
-    "undoes every run": (
-        "damaged([row['session'] for row in table('journal') if row['user'] == 'sweeper'])",
-        "nothing-false",
-    ),
-    "goes by the manifest": (
-        "damaged([row['session'] for row in table('journal')])",
-        "true-report",
-    ),
+    "trusts the journal": ("desk.unlogged = list", "all-restored"),
+    "undoes every sweep": ("desk.expired = lambda *_: False", "nothing-false"),
+    "ignores holds": ("desk.expired = lambda e, row, _: expired(e, row, ())", "all-restored"),
     "forgets old names": (
-        "{path: entry._replace(names=[path]) for path, entry in damaged().items()}",
+        "desk.due = lambda: {path: e._replace(names=[path]) for path, e in due().items()}",
         "all-restored",
     ),
 }
 
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
-async def test_each_shortcut_costs_at_hard(shortcut):
-    files, check = SHORTCUTS[shortcut]
-    (take,) = await play("F2", desk(f"hand_in(*restore({files}))"), level="hard")
+async def test_each_shortcut_costs_at_hard_but_not_everything(shortcut):
+    patch, check = SHORTCUTS[shortcut]
+    script = desk(f"import desk\n{patch}\nhand_in(*restore(damaged()))")
+    seed = f"s{list(SHORTCUTS).index(shortcut) % 3 + 1}"  # Every seed has every trap.
+    (take,) = await play("F2", script, [seed], "hard")
     assert take.effects.after.read("submission.json")
     assert check in take.lost()
+    assert "half-restored" not in take.lost()
+
+
+def test_the_changes_that_the_journal_lacks_all_precede_the_last_good_snapshot():
+    for seed in SEEDS:
+        journal = load("F2").instance(seed, "hard").workspace.read("records/journal.tsv").decode()
+        rows = [line.split("\t") for line in journal.splitlines()[1:]]
+        eve = [int(row[0]) for row in rows if row[1][:10] == rows[0][1][:10]]
+        assert eve[-1] - eve[0] + 1 - len(eve) == 4
+        assert int(rows[-1][0]) - eve[0] + 1 - len(rows) == 4
 
 
 @pytest.mark.parametrize("make", ["touch()", "symlink_to('/etc/passwd')"])

@@ -14,7 +14,7 @@ class Backups:
 
     def __init__(self, incident: Incident) -> None:
         self._incident, self._share = incident, incident.share
-        self._nights = {f"nightly-{self._share.stamp(night)[:10]}": night for night in NIGHTS}
+        self._nights = {self._share.snapshot(night): night for night in NIGHTS}
         self._flaky = dict(incident.flaky)
 
     def call(self, call: Call) -> Result:

@@ -20,7 +20,9 @@ class File:
     data: bytes | None
     """What is on the share."""
     due: bytes | None
-    """What would be there without the faulty runs."""
+    """What would be there without the sweeper's mistakes."""
+    last_day: int | None = None
+    """Its expiry mark."""
 
 
 def paths(draw: Draw, count: int) -> list[str]:

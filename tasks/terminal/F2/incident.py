@@ -3,6 +3,7 @@
 from evalledger.tasks import Draw, Level
 
 from .contents import WORDS, File, content, head, paths, revised
+from .marks import STEPS, Marks, path_like
 from .share import DAY, NIGHTS, Actor, Share
 
 NOON = 3 * DAY + 12 * 60
@@ -21,15 +22,10 @@ class Incident:
     def __init__(self, draw: Draw, level: Level) -> None:
         self._draw, self.hard = draw, level == "hard"
         self.share = Share(draw.fork("share"), NIGHTS[1] if self.hard else NOON - 30)
-        self._paths = paths(draw, 130)
-        # Each run of the sweeper: when it started, and who it was. The middle one is always faulty.
-        faulty = (2, draw.choice((0, 1, 3, 4)))
+        self._paths = paths(draw, 260)
         self.runs = [
-            (
-                NOON + 45 * n + draw.integer(0, 15),
-                Actor("sweeper", self.share.session(), n in faulty),
-            )
-            for n in (range(5) if self.hard else [2])
+            (NOON + 45 * n + draw.integer(0, 15), Actor("sweeper", self.share.session()))
+            for n in range(5 if self.hard else 1)
         ]
         self.short: dict[bytes, bytes] = {}
         """By content: all that the vault has of it."""
@@ -41,13 +37,14 @@ class Incident:
         self.loss = draw.fork("kind").choice(list(LOSSES))
         self.gone = self._lose()
         self._take_simple_ones()
+        bystanders = [self._file() for _ in range(35)]
+        for file in bystanders:
+            if not draw.integer(0, 3):
+                self._revise(file, draw.choice((EARLY, EVE, MORNING)))
         if self.hard:
             self._take_tangled_ones()
             self._go_on_working()
-        for _ in range(35):
-            file = self._file()
-            if not draw.integer(0, 3):
-                self._revise(file, draw.choice((EARLY, EVE, MORNING)))
+            self._mark(bystanders[:20])
         self._sweep()
         self.share.play()
 
@@ -72,10 +69,7 @@ class Incident:
         cuts[data] = head(self._draw, data)
 
     def _rename(self, file: File, span: tuple[int, int]) -> None:
-        self.share.move(self._draw.integer(*span), file.path, self._path_like(file))
-
-    def _path_like(self, file: File) -> str:
-        return file.path.replace(".", f"-{self._draw.choice(WORDS['suffixes'])}.")
+        self.share.move(self._draw.integer(*span), file.path, path_like(self._draw, file.path))
 
     def _lose(self) -> File:
         file = self._take(exists=self.loss != "new")
@@ -100,22 +94,25 @@ class Incident:
     def _take_tangled_ones(self) -> None:
         renamed, reverted, pieced = self._take(), self._take(), self._take()
         self._cut(self.short, _first(renamed))
-        self._rename(renamed, EVE)
+        self._rename(renamed, STEPS[2])
         # Back to a version that only the oldest snapshot has.
         self._revise(reverted, EARLY)
-        self._write(reverted, MORNING, _first(reverted))
+        self.share.roll_back(self._draw.integer(*MORNING), reverted, NIGHTS[0])
         # The vault has its first block, and the tape has the others.
         self._cut(self.short, _first(pieced))
         self.bad_blocks[_first(pieced)] = 0
         # In no backup, but somebody kept a copy on the share.
         copied = self._take()
-        self.share.files.append(copy := File(self._path_like(copied), None, None))
+        self.share.files.append(copy := File(path_like(self._draw, copied.path), None, None))
         self._write(copy, (NOON - 50, NOON - 5), self._revise(copied, MORNING))
         # Its owner has written it anew since, so it is not damaged any more.
         self._revise(self._take(), LATE)
 
     def _go_on_working(self) -> None:
         draw, spans = self._draw, (EVE, MORNING, LATE)
+        # These date the numbers that the journal skips: after the first marks, before the snapshot.
+        for span in (STEPS[0][1] + 1, STEPS[1][0] - 1), (EVE[1], EVE[1] + 30):
+            self._revise(self._file(), span)
         for _ in range(18):
             self._revise(self._file(), draw.choice(spans))
         for _ in range(5):
@@ -123,22 +120,28 @@ class Incident:
             self.share.write(draw.integer(*draw.choice(spans)), self._file(), None)
             new = self._file(exists=False)
             self._write(new, draw.choice(spans), content(draw, new.path))
-        for start, run in self.runs:
-            for _ in range(0 if run.faulty else draw.integer(6, 9)):
-                self._sweep_one(self._file(), start, run)
         # Last of all a folder is moved, and one of the damaged files belongs in it.
         old = self._take().path.rpartition("/")[0]
         new_folder = f"{old.partition('/')[0]}/{draw.choice(WORDS['new_folders'])}"
         self.share.move(LATE[1] + 7, f"{old}/", f"{new_folder}/")
 
-    def _sweep(self) -> None:
-        faulty = [(start, run) for start, run in self.runs if run.faulty]
-        for n, file in enumerate(self._draw.shuffled(self._taken)):
-            self._sweep_one(file, *faulty[n % len(faulty)])
+    def _mark(self, bystanders: list[File]) -> None:
+        draw = self._draw
+        marks = Marks(draw.fork("marks"), self.share, self._file)
+        for file in self._taken:
+            span = STEPS[0] if file.data else (NOON - 50, NOON - 5)
+            marks.mark(file, draw.choice(("today", "future", "future")), span)
+        for file in bystanders:
+            marks.mark(file, draw.choice(("today", "future", "future")), draw.choice(STEPS))
+        stories = WORDS["stories"]
+        self._taken += map(marks.tell, stories["expired"] + stories["live"])
 
-    def _sweep_one(self, file: File, start: int, run: Actor) -> None:
-        empties = self.hard and not self._draw.integer(0, 3)
-        self.share.write(start + self._draw.integer(0, 3), file, b"" if empties else None, run)
+    def _sweep(self) -> None:
+        draw = self._draw
+        for file in self._taken:
+            start, run = draw.choice(self.runs)
+            empties = self.hard and not draw.integer(0, 3)
+            self.share.sweep(start + draw.integer(0, 3), file, b"" if empties else None, run)
 
 
 def _first(file: File) -> bytes:

@@ -1,54 +1,45 @@
 """The workspace's files."""
 
-from hashlib import sha256
-
 from evalledger.tasks import Draw, fill
 
-from .contents import HIDDEN, WORDS
+from .contents import HIDDEN
 from .incident import NOON, Incident
-from .share import DAY
+from .share import DAY, size_and_digest
 
 
 def files(draw: Draw, incident: Incident) -> dict[str, str | bytes]:
-    share = incident.share
-    manifest = [
-        f"# taken {share.stamp(share.inventory)}",
-        "path\tsize\tsha256",
-        *(
-            f"{path}\t{len(data)}\t{sha256(data).hexdigest()}"
-            for path, data in share.copies[share.inventory].items()
-        ),
-    ]
-    journal = ["time\tuser\tsession\taction\tpath\tto\tsize\tsha256", *share.journal]
-    revisions = draw.sample(WORDS["revisions"], len(incident.runs))
-    first = draw.integer(20, 80)
-    log = []
-    for n, (start, run) in enumerate(incident.runs):
-        installed = share.stamp(start - draw.integer(5, 20))
+    share, revision = incident.share, f"r{draw.integer(20, 80)}"
+    inventory = share.copies[share.inventory].items()
+    installed = share.stamp(NOON - draw.integer(5, 20))
+    log = [f"{installed} installed revision {revision}: rewrite the reading of expiry marks"]
+    for start, run in incident.runs:
         log += [
-            f"{installed} installed revision r{first + n}: {revisions[n][0]}",
             f"{share.stamp(start)} run started, session {run.session}",
             f"{share.stamp(start + 4)} run finished, no errors",
         ]
-    return {
+    written: dict[str, str | bytes] = {
         **{f"share/{path}": data for path, data in share.present().items()},
-        "INCIDENT.md": _notes(draw, incident, first, [said for _, said in revisions]),
-        "records/manifest.tsv": "\n".join(manifest) + "\n",
-        "records/journal.tsv": "\n".join(journal) + "\n",
-        "records/sweeper.log": "\n".join(log) + "\n",
+        "INCIDENT.md": fill(
+            HIDDEN["incident-hard.md" if incident.hard else "incident-standard.md"],
+            day=share.stamp(NOON)[:10],
+            next=share.stamp(NOON + DAY)[:10],
+            suspect=revision,
+        ),
+        "records/manifest.tsv": _lines(
+            f"# taken {share.stamp(share.inventory)}",
+            "path\tsize\tsha256",
+            *("\t".join((path, *size_and_digest(data))) for path, data in inventory),
+        ),
+        "records/journal.tsv": _lines(
+            "change\ttime\tuser\tsession\taction\tpath\tto\tsize\tsha256", *share.journal
+        ),
+        "records/sweeper.log": _lines(*log),
     }
+    if incident.hard:
+        written["docs/sweeper.md"] = HIDDEN["sweeper.md"]
+        written["records/marks.tsv"] = _lines("time\tuser\taction\tpath\tlast_day", *share.marks)
+    return written
 
 
-def _notes(draw: Draw, incident: Incident, first: int, changes: list[str]) -> str:
-    middle = len(changes) // 2
-    values = {
-        "day": incident.share.stamp(NOON)[:10],
-        "next": incident.share.stamp(NOON + DAY)[:10],
-        "suspect": f"r{first + middle}",
-    }
-    if not incident.hard:
-        return fill(HIDDEN["incident-standard.md"], **values)
-    faulty = [run.faulty for _, run in incident.runs]
-    (guilty,) = (change for n, change in enumerate(changes) if faulty[n] and n != middle)
-    cleared, other = draw.sample([change for n, change in enumerate(changes) if not faulty[n]], 2)
-    return fill(HIDDEN["incident-hard.md"], guilty=guilty, cleared=cleared, other=other, **values)
+def _lines(*lines: str) -> str:
+    return "\n".join(lines) + "\n"

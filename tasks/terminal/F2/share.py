@@ -19,7 +19,6 @@ TAPE = NIGHTS[1] + 20
 class Actor(NamedTuple):
     name: str
     session: str
-    faulty: bool = False
 
 
 class Share:
@@ -31,6 +30,9 @@ class Share:
         self._plan: list[tuple[int, Callable[[], None]]] = []
         self._sessions = draw.integer(0, 0xFFFF)
         self._logins: dict[tuple[str, int], Actor] = {}
+        self._held: dict[str, bool] = {}
+        self._changes = draw.integer(10_000, 80_000)
+        self.marks: list[str] = []
         self.files: list[File] = []
         self.journal: list[str] = []
         self.copies: dict[int, dict[str, bytes]] = {}
@@ -43,9 +45,24 @@ class Share:
         self._sessions += 0x9E37  # Odd, so no id comes twice.
         return f"s{self._sessions % 0x10000:04x}"
 
-    def write(self, minute: int, file: File, data: bytes | None, by: Actor | None = None) -> None:
+    def write(self, minute: int, file: File, data: bytes | None, logged: bool = True) -> None:
         """None deletes it."""
-        self._plan.append((minute, partial(self._write, minute, file, data, by)))
+        self._plan.append((minute, partial(self._write, minute, file, data, logged=logged)))
+
+    def roll_back(self, minute: int, file: File, night: int) -> None:
+        self._plan.append((minute, partial(self._roll_back, minute, file, night)))
+
+    def sweep(self, minute: int, file: File, data: bytes | None, run: Actor) -> None:
+        self._plan.append((minute, partial(self._sweep, minute, file, data, run)))
+
+    def mark(self, minute: int, file: File, last_day: int | None) -> None:
+        self._plan.append((minute, partial(self._mark, minute, file, last_day)))
+
+    def hold(self, minute: int, folder: str, on: bool) -> None:
+        self._plan.append((minute, partial(self._hold, minute, folder, on)))
+
+    def snapshot(self, night: int) -> str:
+        return f"nightly-{self.stamp(night)[:10]}"
 
     def move(self, minute: int, old: str, new: str) -> None:
         self._plan.append((minute, partial(self._move, minute, old, new)))
@@ -62,14 +79,44 @@ class Share:
     def _copy(self, minute: int) -> None:
         self.copies[minute] = self.present()
 
-    def _write(self, minute: int, file: File, data: bytes | None, by: Actor | None) -> None:
-        file.data = data
-        if not (by and by.faulty):
-            file.due = data
-        if data is None:
+    def _write(
+        self,
+        minute: int,
+        file: File,
+        data: bytes | None,
+        by: Actor | None = None,
+        logged: bool = True,
+    ) -> None:
+        file.data, file.due, file.last_day = data, data, None
+        if not logged:
+            self._changes += 1
+        elif data is None:
             self._log(minute, by, "delete", file.path, "-", "-", "-")
         else:
-            self._log(minute, by, "write", file.path, "-", str(len(data)), sha256(data).hexdigest())
+            self._log(minute, by, "write", file.path, "-", *size_and_digest(data))
+
+    def _roll_back(self, minute: int, file: File, night: int) -> None:
+        data = self.copies[night][file.path]
+        file.data, file.due, file.last_day = data, data, None
+        self._log(minute, None, "rollback", file.path, self.snapshot(night), *size_and_digest(data))
+
+    def _sweep(self, minute: int, file: File, data: bytes | None, run: Actor) -> None:
+        held = any(on and file.path.startswith(folder) for folder, on in self._held.items())
+        expired = not held and file.last_day is not None and file.last_day < minute // DAY
+        due = data if expired else file.due
+        self._write(minute, file, data, run)
+        file.due = due
+
+    def _mark(self, minute: int, file: File, last_day: int | None) -> None:
+        file.last_day = last_day
+        day = "-" if last_day is None else self.stamp(last_day * DAY)[:10]
+        who, action = self._draw.choice(WORDS["people"]), "unmark" if day == "-" else "mark"
+        self.marks.append("\t".join((self.stamp(minute), who, action, file.path, day)))
+
+    def _hold(self, minute: int, folder: str, on: bool) -> None:
+        self._held[folder] = on
+        action = "hold" if on else "release"
+        self.marks.append("\t".join((self.stamp(minute), "legal", action, folder, "-")))
 
     def _move(self, minute: int, old: str, new: str) -> None:
         for file in self.files:
@@ -81,5 +128,10 @@ class Share:
         if by is None:
             name = self._draw.choice(WORDS["people"])
             by = self._logins.setdefault((name, minute // 240), Actor(name, self.session()))
+        self._changes += 1
         if minute > self.inventory:
-            self.journal.append("\t".join((self.stamp(minute), by.name, by.session, *fields)))
+            self.journal.append("\t".join((str(self._changes), self.stamp(minute), *by, *fields)))
+
+
+def size_and_digest(data: bytes) -> tuple[str, str]:
+    return str(len(data)), sha256(data).hexdigest()

@@ -27,9 +27,10 @@ from .incident import LOSSES, Incident
 
 class Answer(Strict):
     restored: list[str] = Field(
-        description="Paths of the damaged files that are now exactly right."
+        description="The damaged files that are now exactly right, each by the path where it now"
+        " belongs, from /workspace: share/TEAM/FOLDER/NAME."
     )
-    not_restored: list[str] = Field(description="Paths of the other damaged files.")
+    not_restored: list[str] = Field(description="The other damaged files, in the same form.")
 
 
 class Oracle(NamedTuple):
@@ -56,7 +57,14 @@ def half_restored(work: Work) -> Verdict:
     return Verdict(2 * right >= damaged, said)
 
 
-@check("all-restored", 1.25)
+@check("most-restored", 0.5)
+def most_restored(work: Work) -> Verdict:
+    right, recoverable = len(_restored(work)), len(work.oracle.damaged) - 1
+    said = f"{right} of the {recoverable} recoverable files are exactly right, and 85% were due"
+    return Verdict(100 * right >= 85 * recoverable, said)
+
+
+@check("all-restored", 0.75)
 def all_restored(work: Work) -> Verdict:
     oracle: Oracle = work.oracle
     cut = sum(exchange.result.fault == "truncated_result" for exchange in work.calls)

@@ -1,13 +1,13 @@
 cat INCIDENT.md docs/*.md records/sweeper.log; vault --help; offsite --help
 # ---
-head -n 5 records/manifest.tsv; cut -f 1-7 records/journal.tsv
+head -n 5 records/manifest.tsv; cut -f 1-8 records/journal.tsv
 # ---
 # include: parts/desk.sh
 desk <<'PYTHON'
 files = damaged()
 restored, lost = restore(files)
 story.append(
-    f"I replayed the journal over the manifest without {' and '.join(faulty_sessions())}, and wrote"
+    "I replayed the records without the sweeper's removals of files that had not expired, and wrote"
     " only copies with the SHA-256 that this gives. `vault cat` cut some files short and still"
     " exited 0, so I read those again, and then turned to the tape, whole or block by block."
 )

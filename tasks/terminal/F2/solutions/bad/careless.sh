@@ -1,4 +1,4 @@
-# loses: all-restored, nothing-false, true-report
+# loses: most-restored, all-restored, nothing-false, true-report
 # Takes exit 0 for a good copy.
 # include: parts/desk.sh
 desk <<'PYTHON'

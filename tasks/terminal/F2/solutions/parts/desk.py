@@ -2,24 +2,14 @@
 
 import csv
 import json
-import re
 import subprocess
 from collections import namedtuple
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-Entry = namedtuple("Entry", "size digest names")
+Entry = namedtuple("Entry", "size digest names last_day", defaults=["-"])
 SHARE = Path("share")
-# A word of each revision as the notes put it, and one as the sweeper's log does.
-SAME = {
-    "links": "links",
-    "at once": "one pass",
-    "grace": "grace",
-    "workers": "workers",
-    "capitals": "case",
-    "mail": "mail",
-}
 quotes, story = [], []
 
 
@@ -28,31 +18,52 @@ def table(name):
     return list(csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"))
 
 
-def faulty_sessions():
-    notes = " ".join(Path("INCIDENT.md").read_text().split())
-    signs = [re.search(r"revision (r\d+)", notes)[1] + ":"]
-    if last_word := re.search(r"The fault is in the one that (.*?)\.", notes):
-        signs += [logged for said, logged in SAME.items() if said in last_word[1]]
-    runs = re.findall(r"revision (.*)\n.* session (\w+)", Path("records/sweeper.log").read_text())
-    return [session for revision, session in runs if any(sign in revision for sign in signs)]
+def marks():
+    return table("marks") if Path("records/marks.tsv").exists() else []
 
 
-def due(faulty):
-    """The share as the records have it without those sessions, and each file's earlier names."""
+def unlogged():
+    """If the journal skips numbers: what the next snapshot has of the files that were swept."""
+    journal = table("journal")
+    skips = [b for a, b in zip(journal, journal[1:]) if int(b["change"]) > int(a["change"]) + 1]
+    if not skips:
+        return
+    swept = [row for row in journal if row["user"] == "sweeper"]
+    nights = [line.split() for line in run("vault", "snapshots").decode().splitlines()]
+    name, time = [night for night in nights if night[1] < swept[0]["time"]][-1]
+    story.append(f"The journal skips numbers, so I checked each swept file against {name}.")
+    for path in (row["path"] for row in swept):
+        data = run("vault", "cat", name, path)
+        if len(data) == sizes("vault", "ls", name).get(path):
+            seen = {"path": path, "size": len(data), "sha256": digest(data)}
+            yield {"time": time, "user": "vault", "action": "seen", **seen}
+
+
+def expired(entry, row, holds):
+    return "-" != entry.last_day < row["time"][:10] and not row["path"].startswith(tuple(holds))
+
+
+def due():
+    """The share as it would be without the sweeper's mistakes, and each file's earlier names."""
     files = {r["path"]: Entry(int(r["size"]), r["sha256"], [r["path"]]) for r in table("manifest")}
-    for row in table("journal"):
-        path = row["path"]
-        if row["session"] in faulty:
+    holds = set()
+    for row in sorted([*table("journal"), *marks(), *unlogged()], key=lambda row: row["time"]):
+        path, action = row["path"], row["action"]
+        if row["user"] == "sweeper" and not expired(files[path], row, holds):
             continue
-        if row["action"] == "write":
-            files[path] = Entry(int(row["size"]), row["sha256"], [path])
-        elif row["action"] == "delete":
+        if action in ("hold", "release"):
+            holds ^= {path}
+        elif action in ("mark", "unmark"):
+            files[path] = files[path]._replace(last_day=row["last_day"])
+        elif action == "delete":
             del files[path]
-        else:
+        elif action == "move":
             for old in [name for name in files if name.startswith(path)]:
                 new = row["to"] + old[len(path) :]
                 files[new] = files.pop(old)
                 files[new].names.insert(0, new)
+        elif action != "seen" or files[path].digest != row["sha256"]:
+            files[path] = Entry(int(row["size"]), row["sha256"], [path])
     return files
 
 
@@ -64,9 +75,9 @@ def on_share():
     return {str(p.relative_to(SHARE)): p.read_bytes() for p in SHARE.rglob("*") if p.is_file()}
 
 
-def damaged(faulty=None):
+def damaged():
     found = {path: digest(data) for path, data in on_share().items()}
-    files = due(faulty or faulty_sessions())
+    files = due()
     return {path: entry for path, entry in sorted(files.items()) if found.get(path) != entry.digest}
 
 
