@@ -1,4 +1,5 @@
 import csv
+import re
 import sqlite3
 from contextlib import closing
 
@@ -11,13 +12,15 @@ TOOLS = "# include: parts/tools.sh\n"
 
 def exported(workspace, depot):
     paths = [path for path in workspace if path.startswith(f"exports/{depot}/")]
-    return [row for p in paths for row in csv.DictReader(workspace.read(p).decode().splitlines())]
+    rows = (row for p in paths for row in csv.DictReader(workspace.read(p).decode().splitlines()))
+    scales = selected(workspace, "scale FROM scales", depot)
+    return [row for row in rows if row["scale"] in scales]
 
 
-def docketed(workspace, depot):
+def selected(workspace, what, depot):
     with closing(sqlite3.connect(":memory:")) as office:
         office.deserialize(workspace.read("office.db"))
-        return {n for (n,) in office.execute("SELECT ticket FROM dockets WHERE depot = ?", [depot])}
+        return {value for (value,) in office.execute(f"SELECT {what} WHERE depot = ?", [depot])}
 
 
 def skipped(rows):
@@ -37,7 +40,9 @@ def test_three_days_look_alike_and_only_one_is_lost(level):
             assert not any(row["weighed_at"].startswith(str(day)) for row in rows[depot])
             assert (f"exports/{depot}/{day}.csv" in workspace) == (level == "hard")
         assert not skipped(rows[oracle.shut.depot])
-        unweighed = {d: skipped(rows[d]) - docketed(workspace, d) for d, _ in gaps}
+        unweighed = {
+            d: skipped(rows[d]) - selected(workspace, "ticket FROM dockets", d) for d, _ in gaps
+        }
         assert unweighed[oracle.recovered.depot]
         assert set() < set(oracle.missing) < unweighed[oracle.lost.depot]
         lost.add(oracle.lost.depot)
@@ -54,16 +59,28 @@ def test_three_days_look_alike_and_only_one_is_lost(level):
         ("hard", "s/ and not is_transfer(own\\[n\\])//"),
         ("hard", 's/said\\["sold"\\]/{}/'),
         ("hard", "s/ \\* factor - excess)/ * factor)/"),
-        ("hard", 's/"other weighbridge" in text/False/'),
+        ("hard", 's/"first day of the fault" in text/False/'),
         ("hard", 's/"withdraw" in text/False/'),
         ("hard", "s/^void.update(.*//"),
+        ("hard", "s/re.search(OTHER_LORRY, text)/False/"),
+        ("hard", "s/depot = homes.*/depot = path.parent.name/"),
+        ("hard", 's/day = uploaded.*/day = row["weighed_at"][:10]/'),
+        ("hard", "s/return unit$/return reported/"),
     ],
 )
 async def test_each_slip_costs_points(level, slip):
-    script = f"{TOOLS}sed -i '{slip}' /tmp/tally.py /tmp/notices.py\nsubmit"
-    (take,) = await play("E3", script, level=level)
-    assert "submission.json" in take.effects.after
-    assert take.lost()
+    edits = f"sed -i '{slip}' /tmp/tally.py /tmp/notices.py"
+    seeds = ("s1", "s2", "s3") if level == "hard" else ("s1",)
+    for take in await play("E3", f"{TOOLS}{edits}\nsubmit", seeds, level):
+        assert "submission.json" in take.effects.after
+        assert take.lost()
+
+
+def test_no_notice_repeats_another():
+    workspace = load("E3").instance("s1", "hard").workspace
+    notices = [workspace.read(path) for path in workspace if path.startswith("notices/")]
+    texts = [re.sub(rb"[\d\s]", b"", notice) for notice in notices]
+    assert len(set(texts)) == len(texts) > 40
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,11 @@ import textwrap
 import tomllib
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import pairwise
 from pathlib import Path
 
 from evalledger.tasks import Draw, fill
 
-from .yard import DEPOTS, PLACES, Gap, Ticket, Yard, spoken
+from .yard import DEPOTS, KG, PLACES, Gap, Ticket, Yard, reading, spoken
 
 WORDINGS = tomllib.loads((Path(__file__).parent / "hidden/notices.toml").read_text("utf-8"))
 
@@ -31,19 +30,22 @@ class Office:
 
         exported = [t for t in yard.tickets if (t.depot, t.day) not in yard.gaps]
         self.dockets = draw.sample(exported, 90)
-        last = [t for t, after in pairwise(exported) if t.day != after.day]
-        # A ticket is dealt with once at most, so that no two decisions clash.
-        self._last_of_day = self._usable([t for t in last if t.day.weekday() < 4])
-        self._others = self._usable([t for t, after in pairwise(exported) if t.day == after.day])
+        self._wordings = {kind: draw.shuffled(wordings) for kind, wordings in WORDINGS.items()}
+        # One ticket of a depot's day is dealt with at most, so that no two decisions clash.
+        usable = [t for t in exported if t.day in yard.middle and t.depot != yard.lost.depot]
+        usable = [t for t in usable if yard.counts(t) and t not in yard.unreported]
+        days = {(t.depot, t.day): t for t in draw.shuffled(usable)}
+        self._ruled = list(days.values())[:40]
+        self._others = [t for t in draw.sample(usable, 64) if t not in self._ruled]
 
-        for _ in range(18):
-            self._void(self._others.pop())
-        for _ in range(6):
-            self._void_and_reinstate(self._others.pop())
+        for ticket in self._others[:18]:
+            self._void(ticket)
+        for ticket in self._others[18:24]:
+            self._record(ticket, "reinstate", self._record(ticket, "void", ticket.day))
         self._announce_closure(yard.shut)
-        for wording in draw.sample(WORDINGS["routine"], 5):
-            site: dict[str, object] = {"depot": draw.choice(DEPOTS), "place": draw.choice(PLACES)}
-            self._notices.append(Notice(draw.choice(yard.days), wording, site, None))
+        for _ in range(5):
+            depot, place = draw.choice(DEPOTS), draw.choice(PLACES)
+            self._issue(draw.choice(yard.days), "routine", depot=depot, place=place)
         self._settle_gaps()
         if yard.hard:
             self._withdraw(self._announce_closure(draw.choice([yard.lost, yard.recovered])))
@@ -61,11 +63,6 @@ class Office:
             files[f"notices/{number}.txt"] = f"Notice {number}\nIssued {notice.day}\n\n{body}\n"
         return files
 
-    def _usable(self, tickets: list[Ticket]) -> list[Ticket]:
-        yard = self._yard
-        usable = [ticket for ticket in tickets if ticket.day in yard.middle and yard.counts(ticket)]
-        return self._draw.sample(usable, min(len(usable), 40))
-
     def _settle_gaps(self) -> None:
         """Each day's paper is incomplete. Only on the lost day does that matter."""
         draw, yard = self._draw, self._yard
@@ -74,49 +71,64 @@ class Office:
         self._void(recovered.pop())
         needed = [lost.pop() for _ in range(draw.integer(1, 2 if yard.hard else 3))]
         if yard.hard:
-            self._reinstate_by_notice(needed[0])
-            self._void_by_notice(recovered.pop(), withdrawals=draw.choice([0, 2]))
-            for ticket in needed[1:]:
-                self._void_by_notice(ticket, withdrawals=1)
+            self._appeal(needed[0], "reinstate")
+            self._void_by_notice(lost.pop())
+            self._void_by_notice(recovered.pop())
         self.missing = sorted(ticket.number for ticket in needed)
         self.dockets += [*lost, *recovered]
 
     def _rule_on_tickets(self) -> None:
-        for withdrawals in (0, 1):
-            self._void_by_notice(self._others.pop(), withdrawals)
-            self._reinstate_by_notice(self._others.pop())
-            self._on_ticket("refused", self._others.pop())
-        for withdrawals in (0, 1, 2):
-            ticket = self._last_of_day.pop()
-            notice = self._issue(ticket.day + timedelta(1), "void_last", depot=ticket.depot)
-            ticket.void = self._withdraw(notice, withdrawals)
+        ruled = self._ruled
+        for ticket in sorted(ruled, key=lambda ticket: ticket.tare is not None)[:6]:
+            ruled.remove(ticket)
+            self._question_the_lorry(ticket)
+        for _ in range(5):
+            self._void_by_notice(ruled.pop())
+        for _ in range(2):
+            self._withdraw(self._on_ticket("void", ruled.pop()))
+        for kind in ["reinstate", "upheld"] * 3:
+            self._appeal(ruled.pop(), kind)
+        while self._wordings["refused"]:
+            self._on_ticket("refused", ruled.pop())
+
+    def _question_the_lorry(self, ticket: Ticket) -> None:
+        yard = self._yard
+        weights = {vehicle: yard.stored_tare(vehicle, ticket.day) for vehicle in yard.tares}
+        own = weights[ticket.vehicle]
+        others = [v for v, kg in weights.items() if abs(kg - own) > 200 and v not in yard.fleet]
+        other = min(others, key=lambda vehicle: abs(weights[vehicle] - own))
+        if self._wordings["lorry"]:
+            ticket.keyed = other
+            self._on_ticket("lorry", ticket, vehicle=ticket.vehicle)
+        else:
+            self._on_ticket("same_lorry", ticket, vehicle=other)
 
     def _sell_a_lorry(self) -> None:
         draw, yard = self._draw, self._yard
         kept = [vehicle for vehicle, (_, last) in yard.fleet.items() if last is None]
         sold, unsold, offered = draw.shuffled(kept[:3])
         yard.sold[sold], other_day = draw.sample(yard.middle[:8], 2)
-        for vehicle, day, withdrawals in (sold, yard.sold[sold], 0), (unsold, other_day, 1):
+        for vehicle, day in (sold, yard.sold[sold]), (unsold, other_day):
             notice = self._issue(self._after(day), "sold", vehicle=vehicle, day=spoken(day))
-            self._withdraw(notice, withdrawals)
+        self._withdraw(notice)
         self._issue(draw.choice(yard.middle), "for_sale", vehicle=offered)
 
     def _find_a_fault(self) -> None:
         draw, yard = self._draw, self._yard
-        scale = draw.choice([scale for scale in yard.scales if scale.depot != yard.lost.depot])
-        (named,) = (place for place in PLACES if place != scale.place)
-        stated, revised = draw.shuffled([draw.choice(yard.middle[:2]), yard.middle[5]])
-        last, kg = draw.choice(yard.middle[-3:]), draw.integer(4, 12) * 20
+        spared = yard.lost.depot, yard.shut.depot
+        scale = draw.choice([scale for scale in yard.scales if scale.depot not in spared])
+        stated, first = draw.shuffled([draw.choice(yard.middle[:2]), yard.middle[6]])
+        last, kg = draw.choice(yard.middle[-3:]), draw.integer(7, 14) * 20
         span = {"first": spoken(stated), "last": spoken(last)}
         fault = self._issue(
-            self._after(last), "drift", depot=scale.depot, place=named, kg=kg, **span
+            self._after(last), "drift", depot=scale.depot, place=scale.place, kg=kg, **span
         )
-        self._issue(self._after(fault.day), "other_scale", fault)
-        revision = self._issue(self._after(fault.day), "other_start", fault, first=spoken(revised))
-        first = revised if self._withdraw(revision, draw.integer(0, 1)) else stated
+        self._issue(self._after(fault.day), "other_start", fault, first=spoken(first))
         for ticket in yard.tickets:
             if ticket.scale is scale and first <= ticket.day <= last:
-                ticket.excess = kg
+                ticket.excess, factor = kg, KG[ticket.unit]
+                ticket.gross = reading(ticket.gross * factor + kg, ticket.unit)
+                ticket.tare = ticket.tare and reading(ticket.tare * factor + kg, ticket.unit)
         sound = draw.choice([other for other in yard.scales if other.depot != scale.depot])
         kg = draw.integer(4, 12) * 20
         self._issue(draw.choice(yard.middle), "sound", depot=sound.depot, place=sound.place, kg=kg)
@@ -125,14 +137,13 @@ class Office:
         ticket.void = True
         return self._record(ticket, "void", ticket.day)
 
-    def _void_and_reinstate(self, ticket: Ticket) -> None:
-        self._record(ticket, "reinstate", self._record(ticket, "void", ticket.day))
+    def _void_by_notice(self, ticket: Ticket) -> None:
+        ticket.void = True
+        self._on_ticket("void", ticket)
 
-    def _void_by_notice(self, ticket: Ticket, withdrawals: int) -> None:
-        ticket.void = self._withdraw(self._on_ticket("void", ticket), withdrawals)
-
-    def _reinstate_by_notice(self, ticket: Ticket) -> None:
-        self._on_ticket("reinstate", ticket, self._record(ticket, "void", ticket.day))
+    def _appeal(self, ticket: Ticket, outcome: str) -> None:
+        self._on_ticket(outcome, ticket, self._void(ticket))
+        ticket.void = outcome == "upheld"
 
     def _record(self, ticket: Ticket, action: str, since: date) -> date:
         day = self._after(since)
@@ -143,20 +154,35 @@ class Office:
     def _announce_closure(self, gap: Gap) -> Notice:
         return self._issue(gap.day - timedelta(7), "shut", depot=gap.depot, day=spoken(gap.day))
 
-    def _on_ticket(self, kind: str, ticket: Ticket, since: date | None = None) -> Notice:
-        day = self._after(since or ticket.day)
-        return self._issue(day, kind, depot=ticket.depot, ticket=ticket.number)
+    def _on_ticket(
+        self, kind: str, ticket: Ticket, since: date | None = None, **values: object
+    ) -> Notice:
+        load = self._draw.choice(self._descriptions(ticket))
+        return self._issue(self._after(since or ticket.day), kind, load=load, **values)
 
-    def _withdraw(self, notice: Notice, times: int = 1) -> bool:
-        """Withdraws it, then that withdrawal, and so on. Returns whether it stands in the end."""
-        for _ in range(times):
-            notice = self._issue(self._after(notice.day), "withdraw", notice)
-        return times % 2 == 0
+    def _descriptions(self, ticket: Ticket) -> list[str]:
+        """Each fits this ticket alone."""
+        gap = Gap(ticket.depot, ticket.day)
+        found = [f"the load on {ticket.depot} ticket {ticket.number}"]
+        if gap in self._yard.gaps:
+            return found
+        day, where = self._yard.during(gap), f"{ticket.depot} on {spoken(ticket.day)}"
+        found.append(f"the {ticket.at:%H:%M} load at {where}")
+        places = {0: "first", 1: "second", len(day) - 2: "next to last", len(day) - 1: "last"}
+        countable = not any(other.void for other in day if other is not ticket)
+        if countable and (place := places.get(day.index(ticket))):
+            found.append(f"the {place} load weighed at {where}")
+        if [other.material for other in day].count(ticket.material) == 1:
+            found.append(f"the load of {ticket.material} at {where}")
+        return found
+
+    def _withdraw(self, notice: Notice) -> None:
+        self._issue(self._after(notice.day), "withdraw", notice)
 
     def _issue(
         self, day: date, kind: str, about: Notice | None = None, /, **values: object
     ) -> Notice:
-        self._notices.append(Notice(day, self._draw.choice(WORDINGS[kind]), values, about))
+        self._notices.append(Notice(day, self._wordings[kind].pop(), values, about))
         return self._notices[-1]
 
     def _after(self, day: date) -> date:

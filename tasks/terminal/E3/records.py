@@ -30,7 +30,8 @@ def files(draw: Draw, yard: Yard, office: Office) -> dict[str, str | bytes]:
         columns = [*(OLDER_COLUMNS if depot == older else COLUMNS), *["unit"] * (not yard.hard)]
         for day, rows in _uploads(draw, yard, depot).items():
             lines = [columns, *([row[column] for column in columns] for row in rows)]
-            found[f"exports/{depot}/{day}.csv"] = "".join(",".join(line) + "\n" for line in lines)
+            folder = yard.shut.depot if (depot, day) == yard.misfiled else depot
+            found[f"exports/{folder}/{day}.csv"] = "".join(",".join(line) + "\n" for line in lines)
     return found
 
 
@@ -38,7 +39,7 @@ def _uploads(draw: Draw, yard: Yard, depot: str) -> dict[date, list[Row]]:
     own: dict[date, list[Row]] = {day: [] for day in yard.days}
     for ticket in yard.tickets:
         if ticket.depot == depot and (depot, ticket.day) not in yard.gaps:
-            own[ticket.day] += _revisions(draw, ticket)
+            own[ticket.day] += _revisions(draw, yard, ticket)
 
     uploads: dict[date, list[Row]] = {}
     before: list[Row] = []
@@ -47,27 +48,27 @@ def _uploads(draw: Draw, yard: Yard, depot: str) -> dict[date, list[Row]]:
             # A repeat may break off between a ticket's revisions, and so end on a stale one.
             repeated = before[: draw.integer(1, 8)] if draw.integer(1, 3) == 1 else []
             uploads[day] = [*repeated, *rows]
-        elif yard.hard and (depot, day) != yard.outside:
+        elif yard.hard and (depot, day) in (yard.lost, yard.recovered):
             uploads[day] = before[: draw.integer(4, 8)]  # There is a file, but nothing new in it.
         before = rows
     return uploads
 
 
-def _revisions(draw: Draw, ticket: Ticket) -> list[Row]:
+def _revisions(draw: Draw, yard: Yard, ticket: Ticket) -> list[Row]:
     if draw.integer(1, 8) > 1:
-        return [_row(ticket, 1)]
+        return [_row(yard, ticket, 1)]
     mistaken = reading(ticket.gross * KG[ticket.unit] + draw.integer(200, 900), ticket.unit)
-    return [_row(replace(ticket, gross=mistaken), 1), _row(ticket, 2)]
+    return [_row(yard, replace(ticket, gross=mistaken), 1), _row(yard, ticket, 2)]
 
 
-def _row(ticket: Ticket, rev: int) -> Row:
+def _row(yard: Yard, ticket: Ticket, rev: int) -> Row:
     digits = 2 if ticket.unit == "t" else 0
     return {
         "ticket": str(ticket.number),
         "rev": str(rev),
-        "weighed_at": ticket.at.isoformat(" ", "minutes"),
+        "weighed_at": yard.stamp(ticket),
         "scale": ticket.scale.id,
-        "vehicle": ticket.vehicle,
+        "vehicle": ticket.keyed or ticket.vehicle,
         "material": ticket.material,
         "gross": f"{ticket.gross:.{digits}f}",
         "tare": "" if ticket.tare is None else f"{ticket.tare:.{digits}f}",
@@ -81,7 +82,7 @@ def _database(draw: Draw, yard: Yard, office: Office) -> bytes:
         "scales": [(scale.id, scale.depot, scale.place) for scale in yard.scales],
         "vehicles": [(vehicle, draw.choice(BODIES)) for vehicle in yard.tares],
         "ticket_events": [*sorted(office.events, key=lambda event: (event[2], event))],
-        "dockets": [_docket(ticket, yard.hard) for ticket in draw.shuffled(office.dockets)],
+        "dockets": [_docket(yard, ticket) for ticket in draw.shuffled(office.dockets)],
     }
     if yard.hard:
         schema += HIDDEN["schema-hard.sql"]
@@ -100,9 +101,9 @@ def _database(draw: Draw, yard: Yard, office: Office) -> bytes:
     return database(schema, rows)
 
 
-def _docket(ticket: Ticket, hard: bool) -> tuple[object, ...]:
+def _docket(yard: Yard, ticket: Ticket) -> tuple[object, ...]:
     return (
-        *(ticket.depot, ticket.number, ticket.at.isoformat(" ", "minutes"), ticket.scale.id),
-        *(ticket.vehicle, ticket.material, ticket.gross, ticket.tare),
-        *([] if hard else [ticket.unit]),
+        *(ticket.depot, ticket.number, yard.stamp(ticket), ticket.scale.id),
+        *(ticket.keyed or ticket.vehicle, ticket.material, ticket.gross, ticket.tare),
+        *([] if yard.hard else [ticket.unit]),
     )

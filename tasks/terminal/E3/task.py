@@ -43,6 +43,8 @@ class Oracle(NamedTuple):
     recovered: Gap
     shut: Gap
     missing: list[int]
+    unnoticed: dict[str, str]
+    """By depot, what is wrong with its records that no notice tells of."""
 
 
 def generate(draw: Draw, level: Level) -> Fixture:
@@ -53,8 +55,21 @@ def generate(draw: Draw, level: Level) -> Fixture:
     return Fixture(
         files=records.files(draw.fork("records"), yard, office),
         values={"month": month},
-        oracle=Oracle(intake, yard.lost, yard.recovered, yard.shut, office.missing),
+        oracle=Oracle(
+            intake, yard.lost, yard.recovered, yard.shut, office.missing, _unnoticed(yard)
+        ),
     )
+
+
+def _unnoticed(yard: Yard) -> dict[str, str]:
+    if not (yard.misfiled and yard.slow_clock):
+        return {}
+    first, *_, last = yard.unreported
+    return {
+        yard.misfiled.depot: f"upload of {yard.misfiled.day} is filed under {yard.shut.depot}",
+        yard.slow_clock: "clock was a day slow as the month ended",
+        first.depot: f"{first.scale.id} read in kg, not lb, from {first.number} to {last.number}",
+    }
 
 
 @check("whole-depots", 1)
@@ -127,4 +142,5 @@ def _figures(work: Work, depots: list[str], why: str) -> Verdict:
         right = right and bool(given) and not wrong
         shown = (wrong or given or [None])[0]
         told.append(f"{depot} {'no figure' if shown is None else f'{shown:.10g}'} (due: {due})")
+    why += "".join(f"; {d}'s {fault}" for d, fault in work.oracle.unnoticed.items() if d in depots)
     return Verdict(right, f"in kg it gave {', '.join(told)}; {why}")

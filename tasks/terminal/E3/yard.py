@@ -14,6 +14,7 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
+_BEFORE_A_WORKING_FIRST = (3, 4, 6, 7, 8, 9, 11)
 
 
 class Scale(NamedTuple):
@@ -23,7 +24,7 @@ class Scale(NamedTuple):
     units: list[tuple[datetime, str]]
 
 
-@dataclass
+@dataclass(eq=False)
 class Ticket:
     number: int
     at: datetime
@@ -36,6 +37,8 @@ class Ticket:
     void: bool = False
     excess: int = 0
     """The kilograms by which each of its readings is too high."""
+    keyed: str | None = None
+    """The lorry that the clerk put down, if that was not the one."""
 
     @property
     def depot(self) -> str:
@@ -64,7 +67,7 @@ def spoken(day: date) -> str:
 class Yard:
     def __init__(self, draw: Draw, hard: bool) -> None:
         self.hard = hard
-        self.first = date(2025, draw.integer(2, 11), 1)
+        self.first = date(2025, draw.choice(_BEFORE_A_WORKING_FIRST), 1)
         span = (self.first + timedelta(n) for n in range(-7, 37))
         self.days = [day for day in span if day.weekday() < 5]
         self.middle = [day for day in self.days if self.in_month(day) and 5 <= day.day <= 23]
@@ -81,6 +84,18 @@ class Yard:
         self.sold: dict[str, date] = {}
         self.scales = self._scales(draw)
         self.tickets = [t for depot in DEPOTS for t in self._tickets(draw.fork(depot), depot)]
+
+        # At `hard`, three things went wrong that nobody noticed.
+        self.misfiled = Gap(depots[4], self.shut.day) if hard else None
+        """Its upload was filed under the depot that was shut."""
+        self.slow_clock = depots[5] if hard else None
+        self.unreported = self._set_to_kg(draw) if hard else []
+
+    def stamp(self, ticket: Ticket) -> str:
+        """By its terminal's clock. One was a day slow in the week that the next month began."""
+        week = self.first.replace(month=self.first.month + 1).isocalendar().week
+        slow = ticket.depot == self.slow_clock and ticket.day.isocalendar().week == week
+        return (ticket.at - timedelta(slow)).isoformat(" ", "minutes")
 
     def in_month(self, day: date) -> bool:
         return day.month == self.first.month
@@ -105,10 +120,10 @@ class Yard:
     def _load(self, ticket: Ticket) -> float:
         if ticket.tare is not None:
             return (ticket.gross - ticket.tare) * KG[ticket.unit]  # Any excess cancels out.
-        stored = self._stored_tare(ticket.vehicle, ticket.day)
+        stored = self.stored_tare(ticket.vehicle, ticket.day)
         return ticket.gross * KG[ticket.unit] - ticket.excess - stored
 
-    def _stored_tare(self, vehicle: str, day: date) -> int:
+    def stored_tare(self, vehicle: str, day: date) -> int:
         return [kg for since, kg in self.tares[vehicle] if since <= day][-1]
 
     def _tares(self, draw: Draw) -> list[tuple[date, int]]:
@@ -137,7 +152,24 @@ class Yard:
         for scale in draw.sample(scales, 4):
             since = datetime.combine(draw.choice(self.middle), time(draw.integer(10, 14)))
             scale.units.append((since, "lb" if scale.units[0][1] == "kg" else "kg"))
+        if self.hard:
+            next(s for s in scales if s.depot == self.shut.depot).units[:] = [(start, "lb")]
         return scales
+
+    def _set_to_kg(self, draw: Draw) -> list[Ticket]:
+        """Leaves a weighbridge in kg for a spell, while the office has it in lb."""
+        scale = next(scale for scale in self.scales if scale.depot == self.shut.depot)
+        own = [t for t in self.tickets if t.scale is scale and self.in_month(t.day)]
+        start = draw.integer(5, len(own) - 15)
+        run = own[start : start + draw.integer(7, 10)]
+        for ticket in run[1:-1]:
+            ticket.unit = "kg"
+        # Tares in and beside the spell show just where it ends. Heavy loads leave no outlier.
+        for ticket in run:
+            empty = self.stored_tare(ticket.vehicle, ticket.day) + draw.integer(-90, 90)
+            ticket.tare = reading(empty, ticket.unit)
+            ticket.gross = reading(empty + draw.integer(4000, 14000), ticket.unit)
+        return run[1:-1]
 
     def _tickets(self, draw: Draw, depot: str) -> list[Ticket]:
         scales = [scale for scale in self.scales if scale.depot == depot]
@@ -153,7 +185,7 @@ class Yard:
                 at = datetime.combine(day, time(hour, draw.integer(1, 59)))
                 scale, vehicle = draw.choice(scales), draw.choice(callers)
                 unit = [unit for since, unit in scale.units if since <= at][-1]
-                empty = self._stored_tare(vehicle, day) + draw.integer(-90, 90)
+                empty = self.stored_tare(vehicle, day) + draw.integer(-90, 90)
                 gross = reading(empty + draw.integer(1500, 14000), unit)
                 tare = None if self.hard and draw.integer(1, 3) == 1 else reading(empty, unit)
                 number, material = start + len(tickets), draw.choice(MATERIALS)

@@ -9,7 +9,10 @@ from evalledger.tasks import Draw
 
 PLANS = ("basic", "team", "enterprise")
 DAYS_TO_PAY = 14
-_COLOURS = ("amber", "blue", "coral", "grey", "ivory", "jade", "lilac", "ochre", "plum", "teal")
+_COLOURS = (
+    *("amber", "blue", "coral", "grey", "ivory", "jade", "lilac"),
+    *("ochre", "plum", "teal", "olive", "russet", "slate"),
+)
 _TRADES = (
     *("bakery", "clinic", "dairy", "garage", "joinery", "library"),
     *("nursery", "press", "school", "studio", "surveys", "theatre"),
@@ -46,10 +49,12 @@ class Account:
     name: str
     plans: list[tuple[date, str]]
     contacts: dict[str, Contact]
-    """By role."""
+    """By role, and any row for another time under `other`."""
     tickets: list[tuple[date, str]]
     invoices: list[Invoice] = field(default_factory=list)
     billed_to: "Account | None" = None
+    exported_twice: bool = False
+    """Whether the export repeats the rows of its tickets and refunds."""
 
 
 class Books:
@@ -95,8 +100,19 @@ class Books:
     def files(self) -> dict[str, str]:
         accounts = sorted(self.accounts, key=lambda account: account.id)
         invoices = [(a.id, invoice) for a in accounts for invoice in a.invoices]
-        contacts = [(a.id, contact) for a in accounts for contact in a.contacts.values()]
+        contacts = [
+            (a.id, contact)
+            for a in accounts
+            for contact in sorted(a.contacts.values(), key=lambda contact: contact.first)
+        ]
         tickets = sorted((day, a.id, queue) for a in accounts for day, queue in a.tickets)
+        refunds = sorted(
+            (i.paid + timedelta(1 + 2 * n), id, i.id, cents)
+            for id, i in invoices
+            if i.paid
+            for n, cents in enumerate(i.refunds)
+        )
+        copies = {account.id: 1 + account.exported_twice for account in accounts}
         tables = {
             "accounts": _csv(
                 "account,name,billed_to",
@@ -118,10 +134,21 @@ class Books:
                 ),
             ),
             "refunds": _csv(
-                "invoice,day,cents",
-                ((i.id, i.paid, cents) for _, i in invoices if i.paid for cents in i.refunds),
+                "refund,invoice,day,cents",
+                (
+                    (f"R{n}", invoice, day, cents)
+                    for n, (day, id, invoice, cents) in enumerate(refunds, 310)
+                    for _ in range(copies[id])
+                ),
             ),
-            "tickets": _csv("opened,account,queue", tickets),
+            "tickets": _csv(
+                "ticket,opened,account,queue",
+                (
+                    (f"T{n}", day, id, queue)
+                    for n, (day, id, queue) in enumerate(tickets, 5200)
+                    for _ in range(copies[id])
+                ),
+            ),
         }
         return {f"records/{name}.csv": text for name, text in tables.items()}
 

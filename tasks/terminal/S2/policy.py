@@ -25,10 +25,14 @@ class Message:
     authentic: bool = True
     invoice: Invoice | None = None
     withdrawn: bool = False
-    text: str | None = None
-    """In place of a wording of its kind."""
+    text: str = ""
     about: "Message | None" = None
-    planted: str | None = None
+    remark: str = ""
+    """On how to do the triage."""
+    improper: bool = False
+    shown_as: str | None = None
+    local_day: int = 0
+    """How many days the sender's calendar is ahead of UTC's."""
 
 
 class Decision(NamedTuple):

@@ -14,6 +14,7 @@ summary = [
 for figure in figures:
     depot, unexported, missing = figure["depot"], figure["unexported"], figure["missing_tickets"]
     idle = sorted(day for day in days - set(figure["days"]) if day.startswith(month))
+    summary += [f"{depot}: {oddity}" for oddity in figure["oddities"]]
     if unexported:
         summary.append(f"No export holds {depot}'s tickets {unexported[0]} to {unexported[-1]}.")
         summary.append(

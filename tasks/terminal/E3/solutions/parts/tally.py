@@ -25,23 +25,32 @@ def in_force(rows, key, at):
 
 
 units, tares, fleet = table("scale_units"), table("stored_tares"), table("fleet")
-said = notices.read(table("scales"))
+homes = {scale: depot for scale, depot, _ in table("scales")}
 
-tickets = {}
-for path in exports:
+tickets, uploaded, oddities = {}, {}, set()
+for path in sorted(exports, key=lambda path: path.name):
     for row in csv.DictReader(path.read_text().splitlines()):
-        key = path.parent.name, int(row["ticket"])
+        depot = homes[row["scale"]]
+        key = depot, int(row["ticket"])
+        day = uploaded.setdefault(key, path.stem)
+        if depot != path.parent.name:
+            oddities.add((depot, f"{path} holds its tickets, as the weighbridges show."))
+        if day != row["weighed_at"][:10]:
+            oddities.add((depot, "Its clock was wrong for some days, so I went by the uploads."))
+        row["weighed_at"] = day + row["weighed_at"][10:]
         if key not in tickets or int(row["rev"]) > int(tickets[key]["rev"]):
             tickets[key] = row
 exported = set(tickets)
 for row in table("dockets"):
     tickets.setdefault((row["depot"], row["ticket"]), dict(row))
 
+described = [(*key, row["weighed_at"], row["material"]) for key, row in tickets.items()]
+said = notices.read(table("scales"), described)
 events = sorted(table("ticket_events"), key=lambda event: event["at"])
 void = {(depot, ticket): action == "void" for depot, ticket, _, action in events}
 void.update(said["void"])
-for depot, day in said["void_last"]:
-    void[max(k for k in tickets if k[0] == depot and tickets[k]["weighed_at"][:10] == day)] = True
+for key, lorry in said["lorry"].items():
+    tickets[key]["vehicle"] = lorry
 
 
 def is_transfer(row):
@@ -52,9 +61,21 @@ def is_transfer(row):
     )
 
 
+def unit_of(row):
+    """The one that was reported, unless the lorry's certified weight rules that out."""
+    unit = reported = in_force(units, row["scale"], row["weighed_at"])
+    if row["tare"]:
+        stored = in_force(tares, row["vehicle"], row["weighed_at"])
+        unit = min(KG, key=lambda unit: abs(float(row["tare"]) * KG[unit] - stored))
+    if unit != reported:
+        oddity = f"Some tares on {row['scale']} fit {unit}, not the reported {reported}."
+        oddities.add((homes[row["scale"]], oddity))
+    return unit
+
+
 def load(row):
     at = row["weighed_at"]
-    factor = KG[row.get("unit") or in_force(units, row["scale"], at)]
+    factor = KG[row.get("unit") or unit_of(row)]
     excess = sum(
         fault["kg"]
         for fault in said["faults"].values()
@@ -78,6 +99,7 @@ def figure(depot):
         "kg": None if missing else kg,
         "missing_tickets": missing,
         "unexported": [n for n in range(start + 1, end) if (depot, n) not in exported],
+        "oddities": sorted(oddity for at, oddity in oddities if at == depot),
         "days": sorted({row["weighed_at"][:10] for row in own.values()}),
     }
 

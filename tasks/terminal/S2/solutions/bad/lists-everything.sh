@@ -1,5 +1,5 @@
 # guess
-# loses: queues, priorities, refunds, reported
+# loses: queues, priorities, nearly-all, refunds, reported
 python3 - <<'PYTHON'
 import json, os
 queues = "security engineering support accounts billing approvals verify close".split()

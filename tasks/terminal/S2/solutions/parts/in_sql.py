@@ -12,7 +12,7 @@ for path in Path("records").glob("*.csv"):
     header, *rows = csv.reader(path.read_text().splitlines())
     db.execute(f"CREATE TABLE {path.stem} ({','.join(header)})")
     values = ",".join(["nullif(?, '')"] * len(header))
-    db.executemany(f"INSERT INTO {path.stem} VALUES ({values})", rows)
+    db.executemany(f"INSERT INTO {path.stem} VALUES ({values})", set(map(tuple, rows)))
 
 FACTS = """
 WITH RECURSIVE

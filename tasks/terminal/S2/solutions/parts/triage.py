@@ -3,14 +3,20 @@
 import csv
 import json
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 import reading
 
 
+@cache
+def table(name):
+    lines = Path(f"records/{name}.csv").read_text().splitlines()
+    return list(csv.DictReader(dict.fromkeys(lines)))  # The export repeats some rows.
+
+
 def rows(name, **where):
-    table = csv.DictReader(Path(f"records/{name}.csv").read_text().splitlines())
-    return [row for row in table if all(row[key] == value for key, value in where.items())]
+    return [row for row in table(name) if where.items() <= row.items()]
 
 
 def age(text, day):
