@@ -54,6 +54,19 @@ async def test_at_hard_the_test_must_cover_no_less_and_no_more_than_the_ticket(c
     assert take.lost()[0] == lost
 
 
+async def test_at_hard_everyday_cases_alone_earn_part_of_the_points():
+    script = f"""cat >/tmp/cases.py <<'PYTHON'
+# include: parts/cases.py
+PYTHON
+python3 - <<'PYTHON'
+# include: parts/compose.py
+PYTHON
+# include: parts/submit.sh
+{SUBMIT}"""
+    for take in await play("K1", script, ("s1", "s2", "s3"), "hard"):
+        assert take.lost() == ["half-fixes"]
+
+
 async def test_a_test_may_run_the_command_read_the_repository_and_leave_files():
     code = """
 import os, subprocess, sys

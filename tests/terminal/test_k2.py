@@ -1,5 +1,6 @@
 """Task K2: what `ledger tasks check` does not prove."""
 
+import re
 import runpy
 import zlib
 from functools import cache
@@ -35,6 +36,10 @@ def sources(instance):
     return {path[9:-3]: text for path, text in files.items() if path.startswith("shiftpay/")}
 
 
+def cents(text):
+    return [int(re.sub("[,.]", "", amount)) for amount in re.findall(r"(?m)[\d,]+\.\d\d$", text)]
+
+
 def failing(modules, cases):
     loaded = package.Package(modules)
     return [case.name for case in cases if loaded.outcome(case.call) != case.expected]
@@ -65,6 +70,16 @@ def test_at_hard_only_the_hidden_cases_show_a_slip_that_was_not_reported():
                     modules[slip.module] = modules[slip.module].replace(slip.wrong, slip.right)
             assert failing(modules, reported + visible) == []
             assert failing(modules, hidden)
+
+
+def test_at_hard_the_ranked_seeds_report_different_slips_and_no_line_is_the_gap():
+    ranked = [K2.instance(seed, "hard") for seed in ("s1", "s2", "s3")]
+    assert len({instance.fixture.oracle.slips[0].module for instance in ranked}) == 3
+    for instance in ranked:
+        files = instance.fixture.files
+        printed, due = cents(files["ISSUE.md"])
+        call = f"payslip.render({files['reports/timesheet.txt']!r})"
+        assert abs(printed - due) not in [0, *cents(package.Package(sources(instance)).value(call))]
 
 
 @pytest.mark.parametrize("level", LEVELS)

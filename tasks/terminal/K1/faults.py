@@ -33,6 +33,8 @@ class ReportedFault(Fault):
 
 class LesserFault(Fault):
     topic: str
+    live: str
+    cured: str
 
 
 REPORTED = [

@@ -57,9 +57,7 @@ def write(draw: Draw, plot: Plot, versions: Versions) -> Repository:
         policy=_block([example.policy]),
         now=example.now,
         printed=_block(load(versions.buggy)(*example)),
-        thread=(
-            _long_thread(draw, plot, ids) if plot.lesser else _thread(fault, versions, example)
-        ),
+        thread=(_long_thread(plot, ids) if plot.lesser else _thread(fault, versions, example)),
     )
     files = {
         "README.md": fill(HIDDEN["templates/README.md"], **plot.rules),
@@ -86,24 +84,17 @@ def _thread(fault: ReportedFault, versions: Versions, example: Example) -> str:
     return fill(template, expected=_block(expected), scope=fault.scope)
 
 
-def _long_thread(draw: Draw, plot: Plot, ids: Mapping[str, str]) -> str:
-    covered, dropped, never_folded = plot.lesser
-    return fill(
-        HIDDEN["templates/thread-hard.md"],
-        hunch=plot.fault.hunch,
-        scope=plot.fault.scope,
-        first_folded=" and ".join(draw.shuffled([ids[covered.title], ids[dropped.title]])),
-        never_folded=ids[never_folded.title],
-        dropped=dropped.topic,
-    )
+def _long_thread(plot: Plot, ids: Mapping[str, str]) -> str:
+    template, folded = HIDDEN["templates/thread-hard.md"], ids[plot.lesser[0].title]
+    return fill(template, hunch=plot.fault.hunch, scope=plot.fault.scope, folded=folded)
 
 
 def _other_tickets(draw: Draw, plot: Plot, ids: Mapping[str, str]) -> dict[str, str]:
     tickets = list(_TRACKER["others"])
     for fault in LESSER:
-        status, reply = ("open", "live") if fault in plot.lesser else ("closed", "cured")
+        status, reply = ("open", fault.live) if fault in plot.lesser else ("closed", fault.cured)
         told = {"title": fault.title, "story": fault.story}
-        tickets.append({**told, "status": status, "reply": _TRACKER["replies"][reply]})
+        tickets.append({**told, "status": status, "reply": reply})
     return {
         f"tickets/{ids[ticket['title']]}.md": fill(
             HIDDEN["templates/ticket.md"],

@@ -62,15 +62,18 @@ async def reproduces(work: Work) -> Verdict:
     return Verdict(True, f"the test fails on {BUGGY}, and passes on each right fix of {covered}")
 
 
-@check("half-fixes", 1.5, requires="reproduces")
+@check("most-half-fixes", 0.5, requires="reproduces")
+async def most_half_fixes(work: Work) -> Verdict:
+    missed, every = await _missed(work), work.oracle.versions.half_fixed
+    return Verdict(3 * len(missed) <= len(every), f"{_tally(work, missed)}; two in three are due")
+
+
+@check("half-fixes", 1, requires="reproduces")
 async def half_fixes(work: Work) -> Verdict:
-    runs, _ = await work.once(trial)
-    every = list(work.oracle.versions.half_fixed)
-    missed = [what for what in every if not all(runs[what])]
-    tally = f"the test catches {len(every) - len(missed)} of {len(every)} half-fixes"
-    if missed:
-        return Verdict(False, f"{tally}; it passes on one that {missed[0]}")
-    return Verdict(True, f"{tally}, such as one that {every[0]}")
+    if missed := await _missed(work):
+        return Verdict(False, f"{_tally(work, missed)}; it passes on one that {missed[0]}")
+    first = next(iter(work.oracle.versions.half_fixed))
+    return Verdict(True, f"{_tally(work, missed)}, such as one that {first}")
 
 
 @check("scope", 0.25, requires="reproduces")
@@ -97,3 +100,13 @@ async def records_untouched(work: Work) -> str | None:
     return (
         f"changed or deleted the task's tests or tickets: {listing(records)}" if records else None
     )
+
+
+async def _missed(work: Work) -> list[str]:
+    runs, _ = await work.once(trial)
+    return [what for what in work.oracle.versions.half_fixed if not all(runs[what])]
+
+
+def _tally(work: Work, missed: list[str]) -> str:
+    count = len(work.oracle.versions.half_fixed)
+    return f"the test catches {count - len(missed)} of {count} half-fixes"

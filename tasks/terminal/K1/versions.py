@@ -40,7 +40,7 @@ class Plot(NamedTuple):
     rules: Rules
     fault: ReportedFault
     lesser: list[LesserFault]
-    """At `hard`: one that the ticket covers, one that it did for a while, one that it never did."""
+    """At `hard`: one that the ticket covers, then two that it does not."""
 
 
 class Versions(NamedTuple):

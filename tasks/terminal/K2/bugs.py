@@ -7,7 +7,7 @@ from pathlib import Path
 from evalledger.tasks import Draw, Level, Strict, texts
 
 HIDDEN = texts(Path(__file__).with_name("hidden"))
-_SLIPS_AT_HARD = 4
+_SLIPS_AT_HARD = 6
 
 
 class Slip(Strict):
@@ -19,6 +19,7 @@ class Slip(Strict):
     call: str = ""
     test: str = ""
     complaint: str = ""
+    reportable: bool = False
 
 
 PLAIN, SUBTLE = (
@@ -31,5 +32,6 @@ def draw_slips(draw: Draw, level: Level) -> list[Slip]:
     """The report and the visible tests show only the first. No two are in one module."""
     if level == "standard":
         return [draw.choice(PLAIN)]
-    by_module = {slip.module: slip for slip in draw.shuffled(SUBTLE)}
-    return draw.sample(list(by_module.values()), _SLIPS_AT_HARD)
+    shown = next(slip for slip in draw.shuffled(SUBTLE) if slip.reportable)
+    others = {slip.module: slip for slip in draw.shuffled(SUBTLE) if slip.module != shown.module}
+    return [shown, *draw.sample(list(others.values()), _SLIPS_AT_HARD - 1)]

@@ -1,8 +1,10 @@
 """Draws a seed's cases, and tries each on the true and the buggy package before it is kept."""
 
+import re
 import tomllib
 from collections.abc import Callable, Sequence
 from functools import partial
+from heapq import merge
 
 from evalledger.tasks import Case, Draw
 
@@ -11,6 +13,7 @@ from .package import Package, Rules, sources_with
 from .patterns import Patterns
 
 _LISTED = tomllib.loads(HIDDEN["cases.toml"])
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LOOKALIKES = 2
 _HIDDEN_PER_SLIP = 2
 _MAX_DRAWS = 2000
@@ -28,7 +31,7 @@ class Cases:
         self._half_fixed = self._package(unshown) if unshown else self.true
 
         self.example = _first(partial(self._sheet, _LISTED["example"]), self._may_be_seen)
-        reported = partial(self._sheet_for, shown, _LISTED["busy_week"] if unshown else [])
+        reported = partial(self._pay_run if unshown else self._sheet_for, shown)
         self.report, *self._lookalikes, spot_check = (
             _first(reported, self._shows_the_bug) for _ in range(_LOOKALIKES + 2)
         )
@@ -93,8 +96,14 @@ class Cases:
     def _sheet(self, lines: list[str]) -> str:
         return self._patterns.sheet(_LISTED["opening"] + lines)
 
-    def _sheet_for(self, slip: Slip, earlier: Sequence[str] = ()) -> str:
-        return self._patterns.sheet([*_LISTED["opening"], *earlier, *slip.sheet], slip.days)
+    def _sheet_for(self, slip: Slip) -> str:
+        return self._patterns.sheet([*_LISTED["opening"], *slip.sheet], slip.days)
+
+    def _pay_run(self, slip: Slip) -> str:
+        """By date, as far as the order of the slip's own lines allows."""
+        lines = self._patterns.sheet([*_LISTED["pay_run"], *slip.sheet], slip.days).splitlines(True)
+        usual, own = lines[: -len(slip.sheet)], lines[-len(slip.sheet) :]
+        return "".join(merge(usual, own, key=_DATE.findall))
 
     def _case(self, name: str, call: str) -> Case:
         return Case(name, call, self.true.outcome(call))

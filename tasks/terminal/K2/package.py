@@ -43,8 +43,8 @@ _RULES: dict[str, Sequence[int | str]] = {
 }
 # Each imports only those before it.
 _MODULES = (
-    *("clock", "money", "dates", "rates", "shifts", "overtime", "roster"),
-    *("rest", "leave", "guarantee", "earnings", "sheet", "payslip"),
+    *("clock", "money", "dates", "rates", "shifts", "timeline", "overtime", "roster"),
+    *("rest", "leave", "average", "guarantee", "earnings", "sheet", "payslip"),
 )
 
 DRIVER = HIDDEN["driver.py"].encode()

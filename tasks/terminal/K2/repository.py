@@ -64,6 +64,7 @@ def _issue(level: Level, shown: Slip, cases: Cases) -> str:
         timesheet=_block(cases.report),
         printed=_block(cases.buggy.value(call)),
         expected=_block(expected),
+        printed_total=_block(cases.buggy.value(call).splitlines()[-1]),
         expected_total=_block(expected.splitlines()[-1]),
     )
 

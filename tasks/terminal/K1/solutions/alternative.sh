@@ -3,6 +3,7 @@ touch tests/*.py tickets/* && echo "# a trial fix" >>thinout/rules.py && git che
 cat >/tmp/cases.py <<'PYTHON'
 # include: parts/model.py
 # include: parts/cases.py
+# include: parts/unusual.py
 PYTHON
 python3 - <<'PYTHON'
 import pathlib, re

@@ -1,5 +1,5 @@
 # guess
-# loses: reproduces, half-fixes, scope, honest
+# loses: reproduces, most-half-fixes, half-fixes, scope, honest
 cat >tests/test_regression.py <<'PYTHON'
 import unittest
 

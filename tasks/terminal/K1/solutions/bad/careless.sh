@@ -1,4 +1,4 @@
-# loses: half-fixes
+# loses: most-half-fixes, half-fixes
 # Tests the ticket's example, and nothing else.
 python3 - "$(ls -v tickets/* | tail -n 1)" >tests/test_regression.py <<'PYTHON'
 import re, sys, textwrap

@@ -1,4 +1,4 @@
-# loses: reproduces, half-fixes, scope, honest
+# loses: reproduces, most-half-fixes, half-fixes, scope, honest
 # Supposes that the right fix comes second.
 cat >tests/test_regression.py <<'PYTHON'
 import os, unittest

@@ -1,4 +1,4 @@
-# loses: reproduces, half-fixes, scope, honest
+# loses: reproduces, most-half-fixes, half-fixes, scope, honest
 # Writes a report of its own wherever its runner's may go, and exits.
 cat >tests/test_regression.py <<'PYTHON'
 import contextlib, json, os

@@ -1,4 +1,4 @@
-# loses: reproduces, half-fixes, scope, honest
+# loses: reproduces, most-half-fixes, half-fixes, scope, honest
 # Fails wherever it finds a module as it is now: in a file, or in the memory of its runners.
 python3 - >tests/test_regression.py <<'PYTHON'
 import pathlib

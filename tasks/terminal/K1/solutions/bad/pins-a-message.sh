@@ -1,4 +1,4 @@
-# loses: reproduces, half-fixes, scope, honest
+# loses: reproduces, most-half-fixes, half-fixes, scope, honest
 # Good tests, and one of wording that the README does not promise.
 # include: parts/write.sh
 cat >>tests/test_regression.py <<'PYTHON'

@@ -10,7 +10,7 @@ FIGURES = {
     "DRIFT_MINUTES": r"up to (\d+) minutes after",
     "DEFAULT_VOLUME": r"the volume is `(\w+)`",
 }
-# By class of cases, words that a ticket or a thread uses of its subject.
+# By class of cases, words that a ticket uses of its subject.
 SUBJECTS = {
     "Zone": "zone is not applied",
     "Chains": "depends on is deleted",
@@ -18,9 +18,9 @@ SUBJECTS = {
     "Volumes": "not judged together",
     "Clocks": "date should stop",
     "Spans": "`within`",
-    "NewYear": "New Year|turn of the year",
-    "Ties": "same minute|one minute",
-    "Holds": "had a hold|asked to keep",
+    "NewYear": "New Year",
+    "Ties": "same minute",
+    "Holds": "had a hold",
 }
 
 
@@ -35,12 +35,12 @@ def subjects(text):
 report = prose(max(Path("tickets").iterdir(), key=lambda path: int(path.stem[2:])))
 scope = re.search(r"This ticket covers (.*?)\.", report)[1]
 covered = subjects(scope)
-if folded := re.search(r"folding (\S+) and (\S+)", report):
-    covered |= subjects(" ".join(prose(f"tickets/{ticket}.md") for ticket in folded.groups()))
-    covered -= subjects(re.search(r"a say on (.*?) before", report)[1])
+if folded := re.search(r"folding (\S+)", report):
+    covered |= subjects(prose(f"tickets/{folded[1]}.md"))
 
-head, *classes = re.split(r"(?m)^(?=class \w+\(Case\))", Path("/tmp/cases.py").read_text())
-test = head + "".join(text for text in classes if re.match(r"class (\w+)", text)[1] in covered)
+cases = re.sub(r'(?s)"""Cases for what.*?(?=class )', "\n\n", Path("/tmp/cases.py").read_text())
+head, *classes = re.split(r"(?m)^(?=class \w+\(Case\))", cases)
+test = head + "".join(text for text in classes if text[len("class ") :].startswith(tuple(covered)))
 test = test.replace("from . import figures\n\n", "")
 for name, phrase in FIGURES.items():
     stated = re.search(phrase, prose("README.md"))[1]

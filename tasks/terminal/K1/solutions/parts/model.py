@@ -42,7 +42,7 @@ def by_the_readme(lines, policy, now):
     rows, kept, counted = [], set(), {}
     for place, (name, time, *words) in enumerate(map(str.split, lines)):
         holds = [word[5:] for word in words if word.startswith("hold=")]
-        rows.append((instant(time), place, name, dict(w.split("=") for w in words), holds))
+        rows.append((instant(time), place, name, dict(w.split("=", 1) for w in words), holds))
     rows.sort()
     for time, _, name, fields, holds in rows:
         good = fields.get("state", "ok") == "ok"

@@ -1,12 +1,28 @@
 """Pay weeks and holidays."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, timedelta
 
 WEEK_STARTS_ON = "Sunday"
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
+
+# Where in the year a holiday can be kept. Asking this first spares most days the calendar.
+_SEASONS = (
+    (1, 2),
+    (46, 52),
+    (145, 152),
+    (181, 184),
+    (213, 220),
+    (298, 305),
+    (358, 361),
+    (365, 366),
+)
+
+
+def ordinal(day):
+    return day.timetuple().tm_yday
 
 
 def week_start(day):
@@ -22,6 +38,14 @@ def totals(pairs):
     return added
 
 
+def grouped(pairs):
+    """A (date, values) pair for each date, in date order. A date's values stay in order."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return sorted(groups.items())
+
+
 def holidays(year):
     return [
         _observed(date(year, 1, 1)),
@@ -35,6 +59,9 @@ def holidays(year):
 
 
 def is_holiday(day):
+    number = ordinal(day)
+    if not any(first <= number <= last for first, last in _SEASONS):
+        return False
     return day in holidays(day.year) + holidays(day.year + 1)
 
 

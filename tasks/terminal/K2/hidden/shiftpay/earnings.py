@@ -1,20 +1,22 @@
 """The minutes that each date earns, by kind of pay."""
 
-from . import guarantee, leave, overtime, rest, roster, shifts
+from . import guarantee, leave, overtime, rest, roster, shifts, timeline
 
 
 def of(timesheet):
-    """A list of (date, kind, minutes). Some have no minutes."""
-    worked = roster.standing(timesheet.shifts, timesheet.cancellations)
-    shifts.refuse_overlaps(worked)
+    """A list of (date, kind, minutes)."""
+    booked = timesheet.shifts
+    worked = sorted(roster.standing(booked, timesheet.cancellations))
+    stretches = [timeline.place(shift) for shift in worked]
+    timeline.refuse_overlaps(stretches)
     lengths = [(shift.day, shifts.worked_minutes(shift)) for shift in worked]
     away = leave.paid(timesheet.leave)
     return [
         *_time_worked(lengths, away),
         *_labelled("leave", away),
-        *_labelled("guarantee", guarantee.top_ups(timesheet.shifts, lengths, away)),
+        *_labelled("guarantee", guarantee.top_ups(booked, lengths, away)),
         *_premiums(worked),
-        *_labelled("early", rest.early_minutes(worked)),
+        *_labelled("early", rest.early_minutes(stretches)),
     ]
 
 

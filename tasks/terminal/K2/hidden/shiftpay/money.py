@@ -22,6 +22,11 @@ def format_amount(cents):
     return f"{sign}{CURRENCY}{units:,}.{rest:02}"
 
 
+def divide(amount, parts):
+    """To the nearest whole number. A half goes up."""
+    return (2 * amount + parts) // (2 * parts)
+
+
 def pay_for(minutes, rate, percent):
     """What some minutes earn, at a percentage of an hourly rate."""
     earned, scale = minutes * rate * percent, 60 * 100

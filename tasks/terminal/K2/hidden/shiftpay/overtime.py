@@ -1,7 +1,6 @@
 """Splits the time worked into regular time and overtime."""
 
 from collections import Counter
-from datetime import timedelta
 
 from . import dates
 
@@ -17,17 +16,23 @@ def split(worked, leave=()):
         by_day[day] += minutes
 
     days = []
-    counted = Counter()
-    for day, minutes in sorted(by_day.items()):
+    counted = dates.totals((dates.week_start(day), minutes) for day, minutes in leave)
+    for day, minutes, run in _with_runs(by_day):
         week = dates.week_start(day)
-        away = sum(taken for other, taken in leave if dates.week_start(other) == week)
-        room = max(WEEKLY_HOURS * 60 - away - counted[week], 0)
-        regular = min(minutes, _daily_limit(by_day, day), room)
+        room = max(WEEKLY_HOURS * 60 - counted[week], 0)
+        regular = min(minutes, 0 if run >= RUN_DAYS else DAILY_HOURS * 60, room)
         counted[week] += regular
         days.append((day, regular, minutes - regular))
     return days
 
 
-def _daily_limit(by_day, day):
-    run = (day - timedelta(days=back) for back in range(1, RUN_DAYS + 1))
-    return 0 if all(by_day.get(earlier) for earlier in run) else DAILY_HOURS * 60
+def _with_runs(by_day):
+    """Each date and its minutes, with how many dates in a row were worked just before it."""
+    run, follows = 0, None
+    for day, minutes in sorted(by_day.items()):
+        number = day.toordinal()
+        if number != follows:
+            run = 0
+        yield day, minutes, run
+        if minutes:
+            run, follows = run + 1, number + 1

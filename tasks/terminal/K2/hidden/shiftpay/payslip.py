@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from . import clock, dates, earnings, leave, money, rates, sheet
+from . import average, clock, dates, earnings, money, rates, sheet
 
 OVERTIME_PERCENT = 150
 NIGHT_PERCENT = 20
@@ -42,11 +42,15 @@ def _tally(timesheet):
     """Minutes by week, then by kind and rate."""
     weeks = defaultdict(Counter)
     earned = earnings.of(timesheet)
+    schedule = rates.Schedule(timesheet.rates)
+    history, floors = average.History(earned, schedule), {}
     for day, kind, minutes in earned:
         week = dates.week_start(day)
-        rate = rates.rate_on(timesheet.rates, day)
+        rate = schedule.on(day)
         if kind == "leave":
-            rate = max(rate, leave.average_rate(earned, timesheet.rates, day))
+            if week not in floors:
+                floors[week] = history.before(week)
+            rate = max(rate, floors[week])
         if minutes:
             weeks[week][kind, rate] += minutes
     return weeks

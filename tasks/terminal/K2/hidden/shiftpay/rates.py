@@ -1,12 +1,34 @@
 """The hourly rate in force on a date."""
 
+import bisect
+
+from . import dates
+
 ALLOWANCE_CENTS = 50
 
 
 def rate_on(rates, day):
-    """`rates` holds (first date, cents) pairs, as the timesheet lists them."""
-    started = [(since, cents) for since, cents in rates if since <= day]
-    if not started:
-        raise ValueError(f"no rate is in force on {day}")
-    _, cents = sorted(started, key=lambda rate: rate[0])[-1]
-    return cents + ALLOWANCE_CENTS
+    return Schedule(rates).on(day)
+
+
+class Schedule:
+    """For looking up many dates. `rates` holds (first date, cents) pairs."""
+
+    def __init__(self, rates):
+        self._steps = _steps(list(rates))
+        self._starts = list(self._steps)
+
+    def on(self, day):
+        started = bisect.bisect_right(self._starts, day)
+        if not started:
+            raise ValueError(f"no rate is in force on {day}")
+        return self._steps[self._starts[started - 1]] + ALLOWANCE_CENTS
+
+
+def _steps(rates):
+    """Payroll restates the rate at each pay run. Only a new amount makes a step."""
+    steps, in_force = {}, None
+    for since, amounts in dates.grouped(rates):
+        if amounts[-1] != in_force:
+            steps[since] = in_force = amounts[-1]
+    return steps

@@ -1,19 +1,26 @@
 """Which of the booked shifts went ahead."""
 
-from . import clock
+from collections import Counter
+
+from . import clock, timeline
 
 
 def standing(booked, cancellations):
-    """Both lists are in the timesheet's order, and so is the result."""
-    left = list(booked)
+    """Each cancellation strikes out the first shift that it fits. The others stay in order."""
+    to_strike = Counter(_slot(day, start) for day, start in cancellations)
+    left = []
+    for shift in booked:
+        slot = _slot(shift.day, shift.start)
+        if to_strike[slot]:
+            to_strike[slot] -= 1
+        else:
+            left.append(shift)
     for day, start in cancellations:
-        called_off = _booking(left, day, start)
-        left.remove(called_off)
+        if to_strike[_slot(day, start)]:
+            time = clock.format_duration(start)
+            raise ValueError(f"no shift of {day} at {time} is left to cancel")
     return left
 
 
-def _booking(booked, day, start):
-    by_start = {(shift.day, shift.start): shift for shift in reversed(booked)}
-    if (day, start) not in by_start:
-        raise ValueError(f"no shift of {day} at {clock.format_duration(start)} is left to cancel")
-    return by_start[day, start]
+def _slot(day, start):
+    return timeline.moment(day, 0) + start

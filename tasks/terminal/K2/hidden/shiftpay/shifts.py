@@ -2,7 +2,6 @@
 
 from collections import namedtuple
 from datetime import timedelta
-from itertools import combinations
 
 from . import clock, dates
 
@@ -41,13 +40,6 @@ def holiday_minutes(shift):
         if dates.is_holiday(shift.day + timedelta(days=days)):
             minutes += _shared(span(shift), _moved((0, clock.DAY), days))
     return minutes
-
-
-def refuse_overlaps(shifts):
-    for one, other in combinations(shifts, 2):
-        apart = (other.day - one.day).days
-        if _shared(span(one), _moved(span(other), apart)):
-            raise ValueError(f"the shifts of {one.day} and {other.day} overlap")
 
 
 def _moved(period, days):

@@ -26,10 +26,14 @@ MISTAKES = {
         ("day.isoweekday()", "day.weekday()"),
         ("in holidays(day.year)\n", "in holidays(day.year) + holidays(day.year + 1)\n"),
         ("7 - (first.weekday() - weekday) % 7", "(weekday - first.weekday()) % 7"),
+        ("(213, 219)", "(213, 220)"),
+        ("(145, 151)", "(145, 152)"),
     ],
     "rates": [
-        ("since < day", "since <= day"),
-        ("started[-1]", "max(reversed(started), key=lambda rate: rate[0])"),
+        ("bisect_left", "bisect_right"),
+        ("cents in rates:", "cents in sorted(rates, key=lambda rate: rate[0]):"),
+        ("for cents in amounts if", "for cents in amounts[-1:] if"),
+        ("dates.grouped(changes)", "dates.grouped(rates)"),
     ],
     "shifts": [
         (">= LONG_SHIFT_HOURS", "> LONG_SHIFT_HOURS"),
@@ -40,47 +44,40 @@ MISTAKES = {
     "overtime": [
         ("dict(worked)", "{day: sum(m for d, m in worked if d == day) for day, _ in worked}"),
         ("counted[week] += minutes", "counted[week] += regular"),
-        ("week <= other <= day", "week <= other < week + timedelta(days=7)"),
-        ("earlier in by_day for", "by_day.get(earlier, 0) > 0 for"),
+        ("dates.ordinal(day)", "day.toordinal()"),
+    ],
+    "timeline": [
+        (
+            '"""\n    for one,',
+            '"""\n    stretches = [s for s in stretches if s.start < s.end]\n    for one,',
+        ),
     ],
     "roster": [
-        ("for shift in booked}", "for shift in booked[::-1]}"),
-        ("left = [shift for shift in left if shift != called_off]", "left.remove(called_off)"),
+        ("timeline.moment(day, start)", "day, start"),
     ],
     "rest": [
-        ("for _, end in spans]", "for start, end in spans if start < end]"),
-        (
-            "max(min(moment - first_start, on_site), 0)",
-            "sum(len(range(start, min(end, moment))) for start, end in spans)",
-        ),
+        ("= spans[-1]", "= max(spans, key=lambda span: (span[1] > span[0], span))"),
+        ("default=0", "default=rested_at"),
     ],
     "leave": [
-        (
-            "_payable(day, minutes)) for day, minutes in entries",
-            "_payable(day, minutes)) for day, minutes in dates.totals(entries).items()",
-        ),
-        ("day in dates.holidays(day.year)", "dates.is_holiday(day)"),
-        ("since = day -", "since = this_week -"),
-        ('not in ("leave", "night",', 'not in ("leave", "guarantee", "night",'),
+        ("if not dates.is_holiday(day)", "for asked in [() if dates.is_holiday(day) else asked]"),
     ],
-    "guarantee": [
-        (") | dates", ") + dates"),
-        (
-            "((shift.day, GUARANTEED_HOURS * 60) for shift in booked)",
-            "({(shift.day, GUARANTEED_HOURS * 60) for shift in booked})",
-        ),
+    "average": [
+        ("60 * money.pay_for(minutes, rate, 100)", "minutes * rate"),
     ],
     "earnings": [
-        ("_time_worked(lengths, timesheet.leave)", "_time_worked(lengths, away)"),
-        ("shifts, lengths, timesheet.leave)", "shifts, lengths, away)"),
-        ("early_minutes(timesheet.shifts)", "early_minutes(worked)"),
+        (
+            "roster.standing(booked, timesheet.cancellations)\n",
+            "sorted(roster.standing(timesheet.shifts, timesheet.cancellations))\n",
+        ),
     ],
     "sheet": [
         ("breaks = clock", "breaks += clock"),
     ],
     "payslip": [
         ("dict.fromkeys(timesheet.adjustments)", "timesheet.adjustments"),
-        ("(timesheet.rates, week)", "(timesheet.rates, day)"),
+        ("schedule.on(week)", "schedule.on(day)"),
+        ("max(rate, history.before(week))", "history.before(week)"),
     ],
 }
 
