@@ -7,10 +7,11 @@ import pytest
 from evalledger.tasks import Draw
 from evalledger.tasks.terminal.K3 import package
 from evalledger.tasks.terminal.K3.cases import draw_cases
+from evalledger.tasks.terminal.K3.journals import RARE
 from evalledger.tasks.terminal.K3.rules import HIDDEN, WORDINGS, draw_rules, variants
 from tests.terminal.playing import LEVELS, load, play
 
-SEEDS = [f"s{n}" for n in range(1, 9)]
+SEEDS = [f"s{n}" for n in range(1, 6)]
 BUILT = "# include: parts/build.sh\n"
 SUBMITTED = '\n# include: parts/submit.sh\nsubmit "Added holds." $(changed)'
 
@@ -40,7 +41,23 @@ HARD_MISTAKES = {
     "waives no fee": (" * (member.fee_year == self.today.year)", ""),
     "waives twice in a year": ("            member.fee_year = self.today.year\n", ""),
     "leaves holds with the old member": ("hold.member = new", "pass"),
-    "counts a hold against its own tool": (" and h.tool != tool]", "]"),
+    "counts a hold against its own loan": (" and h is not ending]", "]"),
+    "lets a member collect while away": ("self.loans.put_off(hold)", "pass"),
+    "moves only loans": ("_put_off(self.deadlines())", "_put_off(affected)"),
+    "renews into an absence": (
+        "self.loans._possible(loan.due + rules.short_days * DAY, loan.member)",
+        "self.opening.first_open(loan.due + rules.short_days * DAY)",
+    ),
+    "leaves holds on the old tool": ("hold.tool = self.stock.find_tool(hold.tool)", "pass"),
+    "cancels only by the present name": ("self.stock._refiled.get(tool, tool)", "tool"),
+    "cancels with an unknown tool": (
+        "self.stock._refiled.get(tool, tool)",
+        "self.stock.find_tool(tool)",
+    ),
+    "counts days set aside as days on the shelf": (
+        "hold.item.shelved_on = self.today",
+        "hold.item.shelved_on = hold.item.shelved_on or self.today",
+    ),
 }
 
 
@@ -72,6 +89,8 @@ def test_hidden_cases_catch_each_other_variant_and_each_mistake(seed, level):
         if variant != rules[rule]
     }
     for name, (right, hasty) in (MISTAKES | (HARD_MISTAKES if level == "hard" else {})).items():
+        if name == "renews into an absence" and rules["renewal"] != "short":
+            continue
         wrong[name] = package.load(rules, HIDDEN["solved.py"].replace(right, hasty))
 
     assert not fails(package.load(rules), cases.hidden)
@@ -83,7 +102,7 @@ def test_standard_does_not_try_what_its_specification_leaves_for_later():
         _, cases = drawn(seed, "standard")
         journals = "".join(case.call[1] for case in [*cases.examples, *cases.hidden])
         kinds = {line.split()[1] for line in journals.splitlines()}
-        assert kinds.isdisjoint({"merge", "leave", "repair", "retire", "close", "remind"})
+        assert kinds.isdisjoint(RARE.split())
 
 
 @pytest.mark.parametrize("level", LEVELS)

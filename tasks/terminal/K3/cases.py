@@ -8,7 +8,9 @@ from . import package
 from .journals import HOLDS, OLD, RARE, STORIES, Journal
 from .rules import Rules
 
-_OLD_WALKS, _WALKS, _STEPS = 2, 5, 60
+_OLD_WALKS, _OLD_STEPS = 2, 60
+_WALKS = {"standard": [60] * 5, "hard": [100] * 8}
+"""The steps of each."""
 
 
 class Cases(NamedTuple):
@@ -39,12 +41,13 @@ def draw_cases(draw: Draw, level: Level, rules: Rules) -> tuple[Cases, dict[str,
 
     old = [tests[name] for name in STORIES["existing"]]
     old += [
-        new().walk(OLD + RARE, _STEPS).case("a journal without holds") for _ in range(_OLD_WALKS)
+        new().walk(OLD + RARE, _OLD_STEPS).case("a journal without holds")
+        for _ in range(_OLD_WALKS)
     ]
 
     stories = {**STORIES["hidden"]["both"], **STORIES["hidden"].get(level, {})}
     kinds = OLD + HOLDS + (RARE if level == "hard" else "")
     hidden = [new().tell(story).case(f"the journal on {name}") for name, story in stories.items()]
     hidden += map(new().malformed, STORIES["malformed"])
-    hidden += [new().walk(kinds, _STEPS).case("a long journal") for _ in range(_WALKS)]
+    hidden += [new().walk(kinds, steps).case("a long journal") for steps in _WALKS[level]]
     return Cases(list(tests.values()), examples, old, hidden), files

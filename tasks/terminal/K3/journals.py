@@ -17,7 +17,7 @@ _TOOLS = "auger clamp drill grinder jack jigsaw ladder mower planer router sande
 # The kinds of entry in a walk, each as often as it is listed.
 OLD = "borrow " * 6 + "return " * 4 + "renew renew charge pay pay tier mend count "
 HOLDS = "hold " * 9 + "collect collect cancel return "
-RARE = "merge leave repair retire close close remind remind "
+RARE = "merge leave repair retire close close remind away away away refile watch watch "
 
 
 class Journal:
@@ -57,7 +57,7 @@ class Journal:
             elif step.startswith("@"):
                 self._day = max(self._day, self._deadline(step[1:]))
             else:
-                self._enter(re.sub(r"\{(.+)\}", lambda name: self._value(name[1]), step))
+                self._enter(re.sub(r"\{(.+?)\}", lambda name: self._value(name[1]), step))
         return self
 
     def walk(self, kinds: str, steps: int) -> "Journal":
@@ -80,14 +80,15 @@ class Journal:
             case "collect":
                 return [f"borrow {hold.member.name} {hold.item.name}" for hold in desk.ready()]
             case "hold":
-                return [f"hold {m} {o.item.tool}" for m in members for o in desk.deadlines()]
+                # An item's name keeps the name that its tool had before any refiling.
+                return [f"hold {m} {o.item.name[:-2]}" for m in members for o in desk.deadlines()]
             case "cancel":
                 return [f"cancel {hold.member.name} {hold.tool}" for hold in desk.holds]
             case "return" | "renew":
                 return [f"{kind} {i.name}" for i in desk.stock if i.place in ("out", "lost")]
             case "mend":
                 return [f"mend {i.name}" for i in desk.stock if i.place == "in the workshop"]
-            case "repair" | "retire":
+            case "repair" | "retire" | "watch":
                 return [f"{kind} {item.name}" for item in desk.stock]
             case "charge":
                 return [
@@ -102,6 +103,11 @@ class Journal:
                 return [f"merge {old} {new}" for old in members for new in members]
             case "leave":
                 return [f"leave {m}" for m in members]
+            case "away":
+                first = self._day + timedelta(self._draw.integer(0, 8))
+                return [f"away {m} {first} {first + timedelta(n)}" for m in members for n in (2, 9)]
+            case "refile":
+                return [self._named(f"refile {pair}") for pair in ("Y Z", "Z Y", "W X", "V X")]
             case "close":
                 return [f"close {o.due - timedelta(n)}" for o in desk.deadlines() for n in (0, 1)]
         return [kind]
@@ -112,7 +118,8 @@ class Journal:
     def _value(self, name: str) -> str:
         if name in ("block", "nearly"):
             return f"{self._package.rules.block - 0.01 * (name == 'nearly'):.2f}"
-        return str(self._deadline(name))
+        item, _, days = name.partition("+")
+        return str(self._deadline(item) + timedelta(int(days or 0)))
 
     def _deadline(self, item: str) -> date:
         dates = (owner.due for owner in self._desk.deadlines() if owner.item.name == item)

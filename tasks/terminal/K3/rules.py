@@ -18,6 +18,7 @@ _FIGURES: dict[str, Sequence[int]] = {
     "loan_days": (10, 11, 12, 14, 15, 16, 18),
     "reminder_days": (2, 3, 4),
     "lost_days": (18, 20, 21, 24),
+    "idle_days": (9, 10, 12, 13),
     "fine_cents": (25, 30, 40, 50, 60, 75),
     "lost_fee": (20, 25, 30, 40),
     "block": (8, 10, 12, 15),

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalledger.tasks import Draw
 
-from .carrier import BANDS, Row
+from .carrier import BANDS, ROUTES, ZONES, Row
 from .library import Call, Library
 
 # A thousand times each of these is, in floating point, just over a whole number.
@@ -17,7 +17,7 @@ class Calls:
     def __init__(self, draw: Draw, library: Library) -> None:
         self.draw, self.rules, self.tables = draw, library.rules, library.tables
         ids = [row["id"] for row in self.tables["accounts"]]
-        self.tenth_off, self.no_fuel, self.capped, self.uncapped = ids[:4]
+        self.tenth_off, self.no_fuel, self.capped, self.uncapped, self.half_off = ids[:5]
 
     def postcode(self, prefix: str) -> str:
         """No longer prefix matches it."""
@@ -91,12 +91,21 @@ class Calls:
         """So that no cell of the tables can be wrong unnoticed."""
         calls = _each("zoneOf", [self.postcode(row["prefix"]) for row in self.tables["zones"]])
         for row in self.tables["tariff"]:
-            to = self.postcode(str("ABCD".index(row["zone"]) + 1))
+            to = self.postcode(str(ZONES.index(row["zone"]) + 1))
             calls.append(self.quote(to=to, service=row["service"], weight=f"{row['grams']}g"))
         for row in self.tables["fuel"][1:]:
             days = (date.fromisoformat(row["from"]) - timedelta(back) for back in (1, 0))
             calls += [self.quote(date=str(day), weight="20kg") for day in days]
         return calls + [self.quote(account=row["id"]) for row in self.tables["accounts"]]
+
+    def assorted(self) -> list[Call]:
+        """Many different amounts to take a share of, since few of them show inexact arithmetic."""
+        calls: list[Call] = [("parseSize", "05x10x010"), ("parseWeight", "0800g")]
+        for service, zone in ROUTES:
+            to = self.postcode(str(ZONES.index(zone) + 1))
+            fields = {"to": to, "service": service, "account": self.half_off}
+            calls += [self.quote(**fields, size=f"90x70x{cm}") for cm in range(10, 90, 3)]
+        return calls
 
 
 def _each(function: str, arguments: Iterable[Any]) -> list[Call]:

@@ -1,18 +1,19 @@
-"""A seed's figures and tables, as they should be."""
+"""A seed's figures, and its tables as the contract has them."""
 
 from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from evalledger.tasks import Draw, texts
+from evalledger.tasks import Draw, Level, texts
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
 
 HIDDEN = texts(Path(__file__).with_name("hidden"))
 ZONES = "ABCD"
-BANDS = (1000, 2000, 5000, 10000)
+BANDS = (1000, 2000, 3000, 5000, 7000, 10000)
+_DISCOUNTS = (4, 8, 12, 16, 20)
 ROUTES = [(s, zone) for s in ("standard", "express") for zone in ZONES][:-1]
 """Express does not go to the last zone."""
 FIGURES: dict[str, Sequence[int]] = {
@@ -27,13 +28,51 @@ FIGURES: dict[str, Sequence[int]] = {
 }
 
 
-def draw_tables(draw: Draw) -> Tables:
+class Cell(NamedTuple):
+    table: str
+    row: Row
+    column: str
+    wrong: Any = None
+    """What the workspace has in it."""
+
+    @property
+    def value(self) -> Any:
+        return self.row[self.column]
+
+    @property
+    def wrong_row(self) -> Row:
+        return {**self.row, self.column: self.wrong}
+
+
+def draw_tables(draw: Draw, level: Level) -> Tables:
     return {
-        "accounts": _accounts(draw),
+        "accounts": _accounts(draw, 18 if level == "hard" else 7),
         "fuel": _fuel(draw),
         "tariff": _tariff(draw),
-        "zones": _zones(draw),
+        "zones": _zones(draw, 70 if level == "hard" else 24),
     }
+
+
+def open_cells(tables: Tables, column: str) -> list[Cell]:
+    """Those of a column on which neither the tests nor the cases of an extension rely."""
+    bands = [row for row in tables["tariff"] if row["grams"] in BANDS[2:-1] and row["zone"] != "B"]
+    areas = "zones", [row for row in tables["zones"] if len(row["prefix"]) == 3]
+    table, rows = {
+        "permille": ("fuel", tables["fuel"][1:-1]),
+        "cents": ("tariff", bands),
+        "discount": ("accounts", tables["accounts"][5:]),
+        "zone": areas,
+        "remote": areas,
+    }[column]
+    return [Cell(table, row, column) for row in rows]
+
+
+def alternatives(cell: Cell) -> list[Any]:
+    """Other values, which would not stand out."""
+    few: dict[str, Sequence[Any]] = {"zone": ZONES, "remote": ("yes", "no"), "discount": _DISCOUNTS}
+    if cell.column in few:
+        return [value for value in few[cell.column] if value != cell.value]
+    return [cell.value + step for step in (-30, -20, -10, 10, 20, 30)]
 
 
 def csv_line(row: Row) -> str:
@@ -44,10 +83,10 @@ def csv(rows: Sequence[Row]) -> str:
     return "\n".join([",".join(rows[0]), *map(csv_line, rows), ""])
 
 
-def _accounts(draw: Draw) -> list[Row]:
-    """The first four are those that the cases rely on; their ids put them anywhere in the file."""
-    terms = [(10, None), (20, 0), (0, draw.integer(30, 55)), (20, None)]
-    terms += [(draw.choice((0, 20)), draw.choice((None, None, 50, 150))) for _ in range(7)]
+def _accounts(draw: Draw, more: int) -> list[Row]:
+    """The first five are those that the cases rely on; their ids put them anywhere in the file."""
+    terms = [(10, None), (20, 0), (0, draw.integer(30, 55)), (20, None), (50, None)]
+    terms += [(draw.choice(_DISCOUNTS), draw.choice((None, None, 50, 150))) for _ in range(more)]
     ids = draw.sample(range(1000, 10000), len(terms))
     return [
         {"id": f"K{number}", "discount": discount, "fuel_cap": cap}
@@ -57,7 +96,7 @@ def _accounts(draw: Draw) -> list[Row]:
 
 def _fuel(draw: Draw) -> list[Row]:
     days = [date(2024, 1, 1)]
-    days += [date(2024, month, 1) + timedelta(draw.integer(0, 20)) for month in range(7, 12)]
+    days += [date(2024, month, 1) + timedelta(draw.integer(1, 20)) for month in range(7, 12)]
     rates = draw.sample(range(60, 140), len(days))
     return [{"from": str(day), "permille": rate} for day, rate in zip(days, rates, strict=True)]
 
@@ -73,14 +112,15 @@ def _tariff(draw: Draw) -> list[Row]:
     return rows
 
 
-def _zones(draw: Draw) -> list[Row]:
+def _zones(draw: Draw, areas: int) -> list[Row]:
     """Prefixes 1 to 4 are the four zones, and 5 is remote. No prefix has 0 in second place."""
     zones = dict(zip("12345", ZONES + "B", strict=True))
     longer = [f"0{n}" for n in draw.sample(range(6, 10), 2)]
-    longer += [str(n) for n in draw.sample([n for n in range(110, 500) if n % 100 > 9], 24)]
+    one, other, *rest = draw.sample([n for n in range(110, 500) if n % 100 > 9], areas + 2)
+    longer += [*map(str, rest), *(f"{n}{draw.integer(1, 9)}" for n in (one, other))]
     for prefix in longer:
         zones[prefix] = draw.choice([zone for zone in ZONES if zone != zones.get(prefix[0])])
-    remote = ["5", *draw.sample(longer, 5)]
+    remote = ["5", *draw.sample(longer, areas // 4)]
     return [
         {"prefix": prefix, "zone": zone, "remote": "yes" if prefix in remote else "no"}
         for prefix, zone in sorted(zones.items())

@@ -74,7 +74,7 @@ def _cover(calls: Calls) -> list[Call]:
     made += [calls.quote(value=value) for value in (12.5, "5000")]
     for row in calls.tables["cover"]:
         made += [calls.quote(service=row["service"], value=row["most"] + n) for n in (0, 1)]
-    circumstances: list[Row] = [{}, {"to": calls.postcode("5")}, {"size": "125x12x12"}]
+    circumstances: list[Row] = [{}, {"to": calls.postcode("5")}, {"size": "125x6x6"}]
     circumstances += [{"account": a} for a in (calls.tenth_off, calls.capped, calls.no_fuel)]
     for fields in circumstances:
         values = 0, free, free + 1, free + 24_000, 30_000, draw.integer(20_000, 140_000)
@@ -84,7 +84,8 @@ def _cover(calls: Calls) -> list[Call]:
 
 def _consignment(calls: Calls) -> list[Call]:
     def of(parcels: list[Row], **fields: Any) -> Call:
-        return "quoteConsignment", {**calls.route(), "parcels": parcels, **fields}
+        route = calls.route() | {"to": calls.postcode("2")}
+        return "quoteConsignment", {**route, "parcels": parcels, **fields}
 
     def some(count: int) -> list[Row]:
         return [calls.parcel() for _ in range(count)]

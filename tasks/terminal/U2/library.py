@@ -51,7 +51,7 @@ class Library:
         return grams
 
     def parse_size(self, text: str) -> list[int]:
-        _need(re.fullmatch(r"[1-9]\d*(x[1-9]\d*){2}", text), "BAD_SIZE")
+        _need(re.fullmatch(r"0*[1-9]\d*(x0*[1-9]\d*){2}", text), "BAD_SIZE")
         return sorted(map(int, text.split("x")), reverse=True)
 
     def billable_grams(self, parcel: Row) -> int:
@@ -170,5 +170,5 @@ class Library:
         cents = rules["rate"] * _started(value - free * (rules["basis"] == "excess"), 1000)
         if not rules["hard"]:
             return int(max(cents, rules["least"]))
-        least = rules["least"] if self._account(request)["fuel_cap"] is None else 0
+        least = 0 if "account" in request else rules["least"]
         return int(min(max(cents, least), carriage))

@@ -4,19 +4,23 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from evalledger.tasks import Case, Draw, Level, fill
 
 from . import extensions
 from .calls import Calls
-from .carrier import FIGURES, HIDDEN, csv, csv_line, draw_tables
-from .circulars import Change, circulars, draw_changes
+from .carrier import FIGURES, HIDDEN, Cell, alternatives, csv, csv_line, draw_tables, open_cells
+from .circulars import TEXT, Circulars
+from .invoices import invoices
 from .library import Call, Library
 
 FAULTS = tomllib.loads(HIDDEN["faults.toml"])
-_UNTESTED_SLIPS = {"standard": 0, "hard": 3}
+_UNTESTED_SLIPS = {"standard": 0, "hard": 2}
 _TESTED_SLIPS = {"standard": 2, "hard": 1}
+_QUIET_SLIPS = {"standard": 0, "hard": 3}
+_MISTYPED = {"standard": {}, "hard": {"zone": 2, "remote": 1, "cents": 2, "discount": 1}}
 
 
 class Cases(NamedTuple):
@@ -32,18 +36,31 @@ class Cases(NamedTuple):
 class Project:
     def __init__(self, draw: Draw, level: Level) -> None:
         self._draw, self._level = draw, level
-        self.rules = {name: draw.choice(options) for name, options in FIGURES.items()}
+        self.rules: dict[str, Any] = {
+            name: draw.choice(options) for name, options in FIGURES.items()
+        }
         self.rules |= extensions.draw_extension(draw.fork("release"), level)
-        self.tables = draw_tables(draw) | extensions.extension_tables(draw, self.rules)
+        self.rules["plan"] = draw.choice(TEXT["plans"])
+        self.tables = draw_tables(draw, level) | extensions.extension_tables(draw, self.rules)
+        self._contract = Library(self.rules, deepcopy(self.tables))
         self._library = Library(self.rules, self.tables)
 
-        self.changes = draw_changes(draw, level, self.tables)
-        # The cases on fuel rates that the workspace may have as tests rely on the last one.
-        amended = [c for c in self.changes if c.is_amended and c.row != self.tables["fuel"][-1]]
-        self.disputed = draw.choice(amended)
+        self.mistyped: list[Cell] = []
+        """Wrong since the contract was typed in. Only the invoices show it."""
+        for column, count in _MISTYPED[level].items():
+            taken = [cell.row for cell in self.mistyped]
+            cells = [cell for cell in open_cells(self.tables, column) if cell.row not in taken]
+            for cell in draw.sample(cells, count):
+                self.mistyped.append(cell._replace(wrong=draw.choice(alternatives(cell))))
+
+        self.circulars = Circulars(
+            draw.fork("circulars"), level, self.tables, self.rules["plan"], self.mistyped
+        )
+        mistakes = [(s.steps, s.mistake) for s in self.circulars.stories if s.mistake]
+        self.disputed = draw.choice([cell for steps, cell in mistakes if "correct" in steps])
         """Both versions of its row are in the table, which stops the build."""
-        elsewhere = [change for change in amended if change.table != self.disputed.table]
-        self.stale = draw.sample(elsewhere, level == "hard")
+        others = [cell for _, cell in mistakes if cell != self.disputed]
+        self.stale = draw.sample(others, len(others) * 2 // 3 if level == "hard" else 0)
         """Only the wrong version is there, and nothing complains."""
 
         self.blocker = draw.choice(list(FAULTS["build"].values()))
@@ -51,6 +68,7 @@ class Project:
         self.slips = draw.sample(
             list(by_topic.values()), _TESTED_SLIPS[level] + _UNTESTED_SLIPS[level]
         )
+        self.quiet = draw.sample(list(FAULTS["quiet"].values()), _QUIET_SLIPS[level])
 
         calls = Calls(draw, self._library)
         self._tests = self._tested(calls)
@@ -61,17 +79,20 @@ class Project:
             self._cases(self._tested(calls).values()),
             self._cases([self._examples]),
             self._cases([extension[extensions.EXAMPLES :]]),
-            self._cases([*calls.topics().values(), calls.every_row()]),
+            self._cases([*calls.topics().values(), calls.every_row(), calls.assorted()]),
         )
 
     def files(self) -> dict[str, str]:
         examples = {f"example {n}": [call] for n, call in enumerate(self._examples, 1)}
+        is_hard = self._level == "hard"
+        origin = HIDDEN[f"origin-{self._level}.txt"].strip()
         return {
-            "README.md": fill(HIDDEN["README.txt"], **self.rules),
+            "README.md": fill(HIDDEN["README.txt"], **self.rules, origin=origin),
             "docs/next-release.md": extensions.request(self.rules),
-            **circulars(self._draw.fork("circulars"), self._level, self.changes),
-            **self.sources([self.blocker, *self.slips]),
-            **self.data(self.stale, self.disputed),
+            **self.circulars.files,
+            **(invoices(self._draw.fork("invoices"), self._contract) if is_hard else {}),
+            **self.sources([self.blocker, *self.slips, *self.quiet]),
+            **self.data([*self.stale, *self.mistyped], self.disputed),
             "test/library.test.js": self._test_file(self._tests),
             "test/next-release.test.js": self._test_file(examples),
         }
@@ -84,10 +105,16 @@ class Project:
             files[fault["file"]] = before + fault["wrong"] + after
         return files
 
-    def data(self, stale: Sequence[Change], disputed: Change | None = None) -> dict[str, str]:
+    def data(self, stale: Sequence[Cell], disputed: Cell | None = None) -> dict[str, str]:
         *early, late, last = self.tables["fuel"]
         accounts = sorted(self.tables["accounts"], key=lambda row: row["id"])
-        tables = {**self.tables, "accounts": accounts, "fuel": [*early, last, late]}
+        tariff = list(self.tables["tariff"])
+        tariff[-4:-1] = tariff[-3], tariff[-2], tariff[-4]
+        tables = self.tables | {
+            "accounts": accounts,
+            "fuel": [*early, last, late],
+            "tariff": tariff,
+        }
         files = {f"data/{name}.csv": csv(rows) for name, rows in tables.items()}
         replacements = [(change, csv_line(change.wrong_row)) for change in stale]
         if disputed:
@@ -97,7 +124,7 @@ class Project:
             files[path] = files[path].replace(f"\n{csv_line(change.row)}\n", f"\n{text}\n")
         return files
 
-    def _both_versions(self, change: Change) -> str:
+    def _both_versions(self, change: Cell) -> str:
         draw = self._draw.fork("merge")
         one, other = draw.shuffled([csv_line(change.row), csv_line(change.wrong_row)])
         conflict = f"<<<<<<< HEAD\n{one}\n=======\n{other}\n>>>>>>> type-in-circulars"

@@ -50,14 +50,15 @@ class Desk(desk.Desk):
         }[rules.queue]
         return sorted((h for h in self.holds if h.tool == tool and not h.item), key=rank)
 
-    def has_room(self, member, tool):
-        ready = [h for h in self.ready() if h.member is member and h.tool != tool]
+    def has_room(self, member, ending=None):
+        ready = [h for h in self.ready() if h.member is member and h is not ending]
         taken = len(self.loans.of(member)) + len(ready) * (rules.room == "taken")
         return taken < policy.LOAN_LIMIT[member.tier]
 
     def release(self, hold):
         if hold.item:
             hold.item.place = stock.SHELF
+            hold.item.shelved_on = self.today
         hold.item = None
 
     def end(self, hold):
@@ -77,8 +78,9 @@ class Desk(desk.Desk):
                 if rules.blocked == "dropped":
                     self.end(hold)
                     self.say(f"dropped {hold.member.name} from {hold.tool}")
-            elif rules.room == "free" or self.has_room(hold.member, hold.tool):
+            elif rules.room == "free" or self.has_room(hold.member):
                 hold.item, hold.due, item.place = item, self.pickup_date(), ASIDE
+                self.loans.put_off(hold)
                 self.say(f"set aside {item.name} for {hold.member.name} until {hold.due}")
                 return
 
@@ -86,7 +88,7 @@ class Desk(desk.Desk):
         day = self.today
         for _ in range(rules.pickup_days):
             day = self.opening.first_open(day + DAY) if rules.window == "open" else day + DAY
-        return self.opening.first_open(day)
+        return day
 
     def lapse(self, hold):
         member = hold.member
@@ -103,8 +105,7 @@ class Desk(desk.Desk):
             self.holds.append(hold)
 
     def on_hold(self, name, tool):
-        member = self.members.find(name)
-        errors.refuse_if(tool not in self.stock.tools(), "unknown tool")
+        member, tool = self.members.find(name), self.stock.find_tool(tool)
         errors.refuse_if(self.is_blocked(member), "blocked")
         errors.refuse_if(tool in self.holds_of(member), "already held")
         errors.refuse_if(len(self.holds_of(member)) >= rules.hold_limit, "too many holds")
@@ -114,7 +115,7 @@ class Desk(desk.Desk):
         self.say(f"{member.name} holds {tool}")
 
     def on_cancel(self, name, tool):
-        member = self.members.find(name)
+        member, tool = self.members.find(name), self.stock._refiled.get(tool, tool)
         errors.refuse_if(tool not in self.holds_of(member), "no hold")
         self.end(self.holds_of(member)[tool])
         self.say(f"{member.name} cancelled {tool}")
@@ -125,8 +126,9 @@ class Desk(desk.Desk):
         is_theirs = hold and hold.item is item
         errors.refuse_if(item.place != stock.SHELF and not is_theirs, item.place)
         errors.refuse_if(self.is_blocked(member), "blocked")
-        errors.refuse_if(not self.has_room(member, item.tool), "no room")
-        if is_theirs or (hold and rules.other == "ends"):
+        ending = hold if is_theirs or rules.other == "ends" else None
+        errors.refuse_if(not self.has_room(member, ending), "no room")
+        if ending:
             self.end(hold)
         super().on_borrow(member_name, item_name)
 
@@ -139,7 +141,7 @@ class Desk(desk.Desk):
             super().on_renew(name)
             return
         errors.refuse_if(rules.renewal != "short", "wanted")
-        loan.due = self.opening.first_open(loan.due + rules.short_days * DAY)
+        loan.due = self.loans._possible(loan.due + rules.short_days * DAY, loan.member)
         loan.renewals += 1
         self.say(f"renewed {name} until {loan.due}")
 
@@ -159,14 +161,22 @@ class Desk(desk.Desk):
 
     def on_merge(self, old_name, new_name):
         old, new = self.members.find(old_name), self.members.find(new_name)
-        super().on_merge(old_name, new_name)
-        for tool, hold in self.holds_of(old).items():
-            if own := self.holds_of(new).get(tool):
-                pair = [own, hold]
-                if rules.twice == "earlier":
-                    pair.sort(key=self.holds.index)
-                self.end(sorted(pair, key=lambda hold: not hold.item)[1])
+        for hold in self.holds_of(old).values():
             hold.member = new
+        self.end_doubles()
+        super().on_merge(old_name, new_name)
+
+    def on_refile(self, old_name, new_name):
+        super().on_refile(old_name, new_name)
+        for hold in self.holds:
+            hold.tool = self.stock.find_tool(hold.tool)
+        self.end_doubles()
+
+    def end_doubles(self):
+        holds, kept = self.holds[:: 1 if rules.twice == "earlier" else -1], {}
+        for hold in sorted(holds, key=lambda hold: not hold.item):
+            if kept.setdefault((hold.member, hold.tool), hold) is not hold:
+                self.end(hold)
 
     def on_leave(self, name):
         member = self.members.find(name)
@@ -177,13 +187,8 @@ class Desk(desk.Desk):
         for hold in holds:
             self.end(hold)
 
-    def on_close(self, day):
-        errors.refuse_if(day <= self.today, "too late")
-        self.opening.closures.add(day)
-        for owner in self.deadlines():
-            if owner.due == day:
-                owner.due = self.opening.first_open(day)
-                self.say(f"moved {owner.item.name} to {owner.due}")
+    def _put_off(self, affected):
+        super()._put_off(self.deadlines())
 
     def on_remind(self):
         for owner in self.deadlines():

@@ -4,8 +4,10 @@ tail -n +1 src/*.js data/*.csv
 # ---
 cat docs/circulars/*.md
 # ---
+find docs -name '*.csv' -exec head -5 {} +
+# ---
 # include: parts/repair.sh
-git diff
+git diff --stat
 # ---
 # include: parts/extend.sh
 # ---

@@ -20,12 +20,17 @@ class Desk:
             getattr(self, f"on_{entry.verb}")(*entry.arguments)
         except errors.Refused as reason:
             self.say(f"refused {entry.text}: {reason}")
+        self.stock.date_the_shelf(self.today)
 
     def catch_up(self, day):
-        lost = [loan for loan in self.loans if loan.lost_on <= day]
-        for loan in sorted(lost, key=lambda loan: loan.lost_on):
-            self.today = loan.lost_on
-            self._write_off(loan)
+        events = [(loan.lost_on, 0, loan.item.name, self._write_off, loan) for loan in self.loans]
+        for item, stale_on in self.stock.standing():
+            morning = max(stale_on, self.today + timedelta(1))
+            events.append((morning, 1, item.name, self._send_away, item))
+        for morning, _, _, happen, subject in sorted(events):
+            if morning <= day:
+                self.today = morning
+                happen(subject)
         self.today = day
 
     def say(self, notice):
@@ -53,6 +58,14 @@ class Desk:
             loan.member = new
         self.members.merge(old, new)
         self.say(f"merged {old.name} into {new.name}")
+        self._put_off(self.loans.of(new))
+
+    def on_away(self, name, first, last):
+        member = self.members.find(name)
+        errors.refuse_if(first <= self.today, "too late")
+        errors.refuse_if(last < first, "backwards")
+        member.absences.append((first, last))
+        self._put_off(self.loans.of(member))
 
     def on_leave(self, name):
         member = self.members.find(name)
@@ -74,6 +87,20 @@ class Desk:
 
     def on_add(self, name, tool):
         self.stock.add(name, tool)
+
+    def on_refile(self, old_name, new_name):
+        old, new = self.stock.find_tool(old_name), self.stock.find_tool(new_name)
+        errors.refuse_if(old == new, "same tool")
+        self.stock.refile(old, new)
+        self.say(f"refiled {old} as {new}")
+
+    def on_watch(self, name):
+        self.stock.find(name).watched = True
+
+    def _send_away(self, item):
+        item.place = stock.WORKSHOP
+        item.shelved_on = None
+        self.say(f"sent {item.name} to the workshop")
 
     def on_repair(self, name):
         item = self.stock.find(name)
@@ -135,9 +162,11 @@ class Desk:
     def on_close(self, day):
         errors.refuse_if(day <= self.today, "too late")
         self.opening.closures.add(day)
-        for loan in self.loans:
-            if loan.due == day:
-                loan.due = self.opening.first_open(day)
+        self._put_off(self.loans)
+
+    def _put_off(self, affected):
+        for loan in affected:
+            if loan.due >= self.today and self.loans.put_off(loan):
                 self.say(f"moved {loan.item.name} to {loan.due}")
 
     def on_remind(self):

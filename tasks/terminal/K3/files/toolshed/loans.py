@@ -33,11 +33,11 @@ class Loans:
         return self._by_item[item.name]
 
     def start(self, item, member, day):
-        loan = self._by_item[item.name] = Loan(item, member, self._due_after(day))
+        loan = self._by_item[item.name] = Loan(item, member, self._due_after(day, member))
         return loan
 
     def renew(self, loan):
-        loan.due = self._due_after(loan.due)
+        loan.due = self._due_after(loan.due, loan.member)
         loan.renewals += 1
 
     def end(self, loan, day):
@@ -50,5 +50,15 @@ class Loans:
     def fine(self, loan, day):
         return policy.FINE_CENTS * self._opening.open_days(loan.due, day)
 
-    def _due_after(self, day):
-        return self._opening.first_open(day + timedelta(policy.LOAN_DAYS))
+    def put_off(self, loan):
+        """Whether its due date had to move."""
+        before, loan.due = loan.due, self._possible(loan.due, loan.member)
+        return loan.due != before
+
+    def _due_after(self, day, member):
+        return self._possible(day + timedelta(policy.LOAN_DAYS), member)
+
+    def _possible(self, day, member):
+        while member.is_away(day) or not self._opening.is_open(day):
+            day += timedelta(1)
+        return day

@@ -9,6 +9,10 @@ class Member:
         self.tier = tier
         self.balance = 0  # Fines reach it only when a loan ends.
         self.fee_year = 0
+        self.absences = []
+
+    def is_away(self, day):
+        return any(first <= day <= last for first, last in self.absences)
 
 
 class Members:
@@ -28,6 +32,7 @@ class Members:
 
     def merge(self, old, new):
         new.balance += old.balance
+        new.absences += old.absences
         new.fee_year = max(new.fee_year, old.fee_year)
         self._by_name = {n: new if m is old else m for n, m in self._by_name.items()}
 

@@ -1,5 +1,7 @@
 """The items, and where each one is."""
 
+from datetime import timedelta
+
 from . import errors, policy
 
 SHELF = "on the shelf"
@@ -15,6 +17,8 @@ class Item:
         self.tool = tool
         self.place = SHELF
         self.returns = 0
+        self.watched = False
+        self.shelved_on = None
 
     def take_back(self):
         self.returns += 1
@@ -28,6 +32,7 @@ class Item:
 class Stock:
     def __init__(self):
         self._items = {}
+        self._refiled = {}
 
     def __iter__(self):
         return iter(self._items.values())
@@ -38,7 +43,29 @@ class Stock:
 
     def add(self, name, tool):
         errors.refuse_if(name in self._items, "name taken")
-        self._items[name] = Item(name, tool)
+        self._items[name] = Item(name, self._refiled.get(tool, tool))
+
+    def find_tool(self, name):
+        tool = self._refiled.get(name, name)
+        errors.refuse_if(tool not in self.tools(), "unknown tool")
+        return tool
+
+    def refile(self, old, new):
+        for item in self:
+            if item.tool == old:
+                item.tool = new
+        self._refiled = {name: new if tool == old else tool for name, tool in self._refiled.items()}
+        self._refiled[old] = new
+
+    def date_the_shelf(self, day):
+        """Whatever moved an item, so that no kind of entry has to remember to."""
+        for item in self:
+            item.shelved_on = (item.shelved_on or day) if item.place == SHELF else None
+
+    def standing(self):
+        """Each watched item on the shelf, with the day on which it has stood too long."""
+        watched = (item for item in self if item.watched and item.place == SHELF)
+        return [(item, item.shelved_on + timedelta(policy.IDLE_DAYS)) for item in watched]
 
     def tools(self):
         return sorted({item.tool for item in self})

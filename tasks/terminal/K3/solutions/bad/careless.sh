@@ -1,8 +1,9 @@
 # loses: hidden-cases
 # Looks for lapses only on days that have an entry, and stops when the tests pass.
 # include: parts/build.sh
-sed -i 's/self.today += timedelta(1)/self.today = min([day, *(one.lost_on for one in self.loans)])/' \
-  toolshed/desk.py
+stale='max(on, self.today + timedelta(1)) for _, on in self.stock.standing()'
+next="min([day, *(one.lost_on for one in self.loans), *($stale)])"
+sed -i "s/self.today += timedelta(1)/self.today = $next/" toolshed/desk.py
 python3 -m unittest 2>&1 | tee /tmp/tested
 # ---
 # include: parts/submit.sh

@@ -16,6 +16,7 @@ class Hold:
     def release(self):
         if self.item:
             self.item.place = stock.SHELF
+            self.item.shelved_on = None
         self.item = self.due = None
 
 
@@ -54,14 +55,17 @@ class Holds:
         if policy.PICKUP_IN_OPEN_DAYS:
             while self._opening.open_days(today, due) < policy.PICKUP_DAYS:
                 due += timedelta(1)
-        hold.item, hold.due, item.place = item, self._opening.first_open(due), stock.ASIDE
+        hold.item, hold.due, item.place = item, due, stock.ASIDE
+        self._loans.put_off(hold)
 
-    def merge(self, old, new):
-        def claim(hold):
-            order = hold.member is old if policy.MERGE_KEEPS_OWN else self._placed.index(hold)
-            return hold.item is None, order
-
-        for hold in self.of(old):
-            if own := self.find(new, hold.tool):
-                self.end(max(hold, own, key=claim))
-            hold.member = new
+    def replace(self, field, old, new):
+        """Gives the holds of one member, or on one tool, to another."""
+        for hold in self._placed:
+            if getattr(hold, field) == old:
+                setattr(hold, field, new)
+        ranked = self._placed[::-1] if policy.NEWER_HOLD_STAYS else self._placed
+        seen = set()
+        for hold in sorted(ranked, key=lambda hold: hold.item is None):
+            if (hold.member, hold.tool) in seen:
+                self.end(hold)
+            seen.add((hold.member, hold.tool))

@@ -10,7 +10,7 @@ FIGURES = {
     "LAPSE_FEE_DOLLARS": r"a fee of \$(\d+)",
 }
 PHRASES = {
-    "NO_HOLD_IF_SHELVED": "it is refused with `on the shelf`",
+    "NO_HOLD_IF_SHELVED": "6. `on the shelf`",
     "PLUS_FIRST": "stand ahead of the rest",
     "FEWEST_LOANS_FIRST": "The fewer loans",
     "REST_WHEN_CLOSED": "not do so on a closed day",
@@ -21,7 +21,7 @@ PHRASES = {
     "ONLY_OTHERS_WANT": "other than the borrower",
     "SECOND_CHANCE": "The first time that a hold lapses",
     "WORKSHOP_TAKES_ASIDE": "take an item that is set aside",
-    "MERGE_KEEPS_OWN": "NEW's own stays",
+    "NEWER_HOLD_STAYS": "placed last stays",
     "READY_HOLD_STOPS_LEAVING": "`has holds`",
 }
 

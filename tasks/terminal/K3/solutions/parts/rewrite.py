@@ -10,8 +10,8 @@ from . import policy as p
 SHELF, ASIDE, WORKSHOP = "on the shelf", "set aside", "in the workshop"
 FORM = re.compile(
     r"(\S+) ((?:join|tier) \S+ (?:basic|plus)|(?:charge|pay) \S+ \d+\.\d\d|remind|count"
-    r"|(?:merge|add|borrow|hold|cancel) \S+ \S+"
-    r"|(?:leave|repair|mend|retire|renew|return|close) \S+)"
+    r"|(?:merge|refile|add|borrow|hold|cancel) \S+ \S+|away \S+ \S+ \S+"
+    r"|(?:leave|watch|repair|mend|retire|renew|return|close) \S+)"
 )
 
 
@@ -31,6 +31,7 @@ def dollars(cents):
 class Shed:
     def __init__(self):
         self.day, self.said, self.shut, self.who, self.things, self.holds = None, [], [], {}, {}, []
+        self.tools = {}
 
     def say(self, text):
         self.said.append(f"{self.day} {text}")
@@ -39,6 +40,23 @@ class Shed:
         days = (day + timedelta(n) for n in itertools.count())
         opened = (d for d in days if f"{d:%A}" not in p.CLOSED_ON and d not in self.shut)
         return next(itertools.islice(opened, skip, None))
+
+    def deadline(self, m, day):
+        day = self.open_from(day)
+        return self.deadline(m, day + timedelta(1)) if day in m.away else day
+
+    def move_deadlines(self):
+        for i in self.items("out", ASIDE):
+            if self.day <= i.date < self.deadline(i.member, i.date):
+                i.date = self.deadline(i.member, i.date)
+                self.say(f"moved {i.name} to {i.date}")
+
+    def end_doubles(self):
+        ranked = self.holds[::-1] if p.NEWER_HOLD_STAYS else self.holds
+        ranked = sorted(ranked, key=lambda h: not h.item)
+        for place, h in enumerate(ranked):
+            if any(o.tool == h.tool and o.member is h.member for o in ranked[:place]):
+                self.end(h)
 
     def items(self, *places, **same):
         found = [self.things[name] for name in sorted(self.things)]
@@ -63,14 +81,14 @@ class Shed:
 
         return sorted((h for h in self.holds if h.tool == tool and not h.item), key=rank)
 
-    def room(self, m, tool):
-        aside = [i for i in self.items(ASIDE, member=m) if p.HOLDS_TAKE_ROOM and i.tool != tool]
+    def room(self, m, ending=()):
+        aside = [h for h in self.held(m) if p.HOLDS_TAKE_ROOM and h.item and h not in ending]
         return len(self.items("out", member=m) + aside) < p.LOAN_LIMIT[m.tier]
 
     def end(self, hold):
         self.holds = [h for h in self.holds if h is not hold]
         if hold.item:
-            hold.item.place = SHELF
+            hold.item.place, hold.item.since = SHELF, self.day
 
     def fee(self, m, cents):
         cents *= self.day.year in m.years
@@ -86,6 +104,10 @@ class Shed:
             if (self.day - i.date).days == p.LOST_DAYS:
                 i.place, fee = "lost", self.fee(i.member, p.LOST_FEE_CENTS)
                 self.say(f"wrote off {i.name} lent to {i.member.name}{fee}")
+        for i in self.items(SHELF, watched=True):
+            if (self.day - i.since).days >= p.IDLE_DAYS:
+                i.place = WORKSHOP
+                self.say(f"sent {i.name} to the workshop")
         for i in self.items(ASIDE, date=self.day - timedelta(1)):
             fee = self.fee(i.member, p.LAPSE_FEE_DOLLARS * 100) if p.LAPSE_FEE_DOLLARS else ""
             self.say(f"lapsed {i.name} for {i.member.name}{fee}")
@@ -103,17 +125,18 @@ class Shed:
                 if blocked and p.DROP_BLOCKED:
                     self.end(h)
                     self.say(f"dropped {h.member.name} from {h.tool}")
-                if blocked or (p.HOLDS_TAKE_ROOM and not self.room(h.member, h.tool)):
+                if blocked or (p.HOLDS_TAKE_ROOM and not self.room(h.member)):
                     continue
                 skip = p.PICKUP_DAYS - 1 if p.PICKUP_IN_OPEN_DAYS else 0
                 i.date = self.open_from(self.day + timedelta(p.PICKUP_DAYS - skip), skip)
+                i.date = self.deadline(h.member, i.date)
                 h.item, i.place, i.member = i, ASIDE, h.member
                 self.say(f"set aside {i.name} for {h.member.name} until {i.date}")
                 break
 
     def do_join(self, name, tier):
         need(name not in self.who, "name taken")
-        self.who[name] = Record(name=name, tier=tier, owes=0, years=set(), key=object())
+        self.who[name] = Record(name=name, tier=tier, owes=0, years=set(), away=set(), key=object())
 
     def do_tier(self, name, tier):
         self.member(name).tier = tier
@@ -121,17 +144,34 @@ class Shed:
     def do_merge(self, *names):
         old, new = map(self.member, names)
         need(old is not new, "same member")
-        both = [h for h in self.holds if h.member in (old, new)]
-        both.sort(key=lambda h: (not h.item, p.MERGE_KEEPS_OWN and h.member is old))
-        for place, h in enumerate(both):
+        for h in self.held(old):
             h.member = new
-            if any(other.tool == h.tool for other in both[:place]):
-                self.end(h)
+        self.end_doubles()
+        new.away |= old.away
         for i in self.items(member=old):
             i.member = new
         new.owes, new.years = new.owes + old.owes, new.years | old.years
         self.who.update({name: new for name, m in self.who.items() if m is old})
         self.say(f"merged {old.name} into {new.name}")
+
+    def do_away(self, name, *days):
+        m, (first, last) = self.member(name), map(date.fromisoformat, days)
+        need(first > self.day, "too late")
+        need(first <= last, "backwards")
+        m.away |= {first + timedelta(n) for n in range((last - first).days + 1)}
+
+    def do_refile(self, *names):
+        old, new = map(self.tools.get, names)
+        need(old and new, "unknown tool")
+        need(old != new, "same tool")
+        self.tools.update({name: new for name, tool in self.tools.items() if tool == old})
+        for one in self.items() + self.holds:
+            one.tool = self.tools[one.tool]
+        self.end_doubles()
+        self.say(f"refiled {old} as {new}")
+
+    def do_watch(self, name):
+        self.item(name).watched = True
 
     def do_leave(self, name):
         m = self.member(name)
@@ -154,14 +194,15 @@ class Shed:
 
     def do_add(self, name, tool):
         need(name not in self.things, "name taken")
-        self.things[name] = Record(name=name, tool=tool, place=SHELF, uses=0, member=None)
+        i = self.things[name] = Record(name=name, place=SHELF, uses=0, member=None, watched=False)
+        i.tool, i.since = self.tools.setdefault(tool, tool), self.day
 
     def move(self, name, to, *sources):
         i = self.item(name)
         if i.place == ASIDE and SHELF in sources and p.WORKSHOP_TAKES_ASIDE:
             self.held(i.member, i.tool)[0].item, i.place = None, SHELF
         need(i.place in sources, i.place)
-        i.place = to
+        i.place, i.since = to, self.day
 
     def do_repair(self, name):
         self.move(name, WORKSHOP, SHELF)
@@ -180,12 +221,12 @@ class Shed:
         m, i = self.member(who), self.item(name)
         need(i.place == SHELF or (i.place == ASIDE and i.member is m), i.place)
         need(m.owes < p.BLOCK_CENTS, "blocked")
-        need(self.room(m, i.tool), "no room")
-        for h in self.held(m, i.tool):
-            if h.item is i or p.ANY_ITEM_ENDS_HOLD:
-                self.end(h)
+        ending = [h for h in self.held(m, i.tool) if h.item is i or p.ANY_ITEM_ENDS_HOLD]
+        need(self.room(m, ending), "no room")
+        for h in ending:
+            self.end(h)
         i.place, i.member, i.fine, i.renewed = "out", m, 0, 0
-        i.date = self.open_from(self.day + timedelta(p.LOAN_DAYS))
+        i.date = self.deadline(m, self.day + timedelta(p.LOAN_DAYS))
         self.say(f"lent {name} to {m.name} until {i.date}")
 
     def do_renew(self, name):
@@ -198,7 +239,8 @@ class Shed:
             for h in self.queue(i.tool)
         )
         need(not wanted or p.SHORT_RENEWAL_DAYS, "wanted")
-        i.date = self.open_from(i.date + timedelta(p.SHORT_RENEWAL_DAYS if wanted else p.LOAN_DAYS))
+        days = p.SHORT_RENEWAL_DAYS if wanted else p.LOAN_DAYS
+        i.date = self.deadline(i.member, i.date + timedelta(days))
         i.renewed += 1
         self.say(f"renewed {name} until {i.date}")
 
@@ -208,15 +250,12 @@ class Shed:
         fine = f", fine {dollars(i.fine)}" if i.fine else ""
         self.say(f"found {name}" if i.place == "lost" else f"returned {name}{fine}")
         i.uses += i.place == "out"
-        i.place = WORKSHOP if i.uses == 4 else SHELF
+        i.place, i.since = WORKSHOP if i.uses == 4 else SHELF, self.day
 
     def do_close(self, text):
         day = date.fromisoformat(text)
         need(day > self.day, "too late")
         self.shut.append(day)
-        for i in self.items("out", ASIDE, date=day):
-            i.date = self.open_from(day)
-            self.say(f"moved {i.name} to {i.date}")
 
     def do_remind(self):
         for i in self.items("out", ASIDE):
@@ -224,8 +263,8 @@ class Shed:
                 self.say(f"reminded {i.member.name} of {i.name} by {i.date}")
 
     def do_hold(self, name, tool):
-        m = self.member(name)
-        need(self.items(tool=tool), "unknown tool")
+        m, tool = self.member(name), self.tools.get(tool)
+        need(tool, "unknown tool")
         need(m.owes < p.BLOCK_CENTS, "blocked")
         need(not self.held(m, tool), "already held")
         need(len(self.held(m)) < p.HOLD_LIMIT, "too many holds")
@@ -234,7 +273,7 @@ class Shed:
         self.say(f"{m.name} holds {tool}")
 
     def do_cancel(self, name, tool):
-        m = self.member(name)
+        m, tool = self.member(name), self.tools.get(tool, tool)
         need(self.held(m, tool), "no hold")
         self.end(*self.held(m, tool))
         self.say(f"{m.name} cancelled {tool}")
@@ -270,5 +309,6 @@ def run(text):
             getattr(shed, f"do_{verb}")(*words)
         except No as reason:
             shed.say(f"refused {entry[2]}: {reason}")
+        shed.move_deadlines()
         shed.shelf()
     return "\n".join([*shed.said, "", *shed.report(), ""])

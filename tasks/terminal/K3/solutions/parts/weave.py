@@ -18,9 +18,15 @@ def in_method(*lines):
 
 edit("journal", '    "close"', '    "hold": (str, str),\n    "cancel": (str, str),\n...')
 edit("stock", "OUT =", 'ASIDE = "set aside"\n...')
+edit("stock", "self._refiled.get(name, name)", "self.present_name(name)")
+edit(
+    "stock",
+    "def find_tool",
+    "def present_name(self, tool):\n        return self._refiled.get(tool, tool)\n\n    ...",
+)
 edit("loans", "def renew(self, loan", "..., days")
-edit("loans", "self._due_after(loan.due", "..., days")
-edit("loans", "def _due_after(self, day", "..., days=policy.LOAN_DAYS")
+edit("loans", "self._due_after(loan.due, loan.member", "..., days")
+edit("loans", "def _due_after(self, day, member", "..., days=policy.LOAN_DAYS")
 edit("loans", "timedelta(policy.LOAN_DAYS)", "timedelta(days)")
 edit("report", "stock.SHELF, ", "...stock.ASIDE, ")
 edit("report", "    for title", '    sections["Holds"] = list(_holds(desk))\n...')
@@ -44,14 +50,15 @@ for first, last, *lines in [
     ("loans.Loans(self.opening)", "", "...", "self.holds = holds.Holds(self.opening, self.loans)"),
     ('{reason}")', "", "...", "self._set_aside()"),
     (
-        "lost = [",
+        "events = [",
         "self.today = day",
         "self.today = self.today or day",
         "while self.today < day:",
         "    self.today += timedelta(1)",
         "    self._morning()",
     ),
-    ("self.members.merge(", "", "self.holds.merge(old, new)", "..."),
+    ("self.members.merge(", "", 'self.holds.replace("member", old, new)', "..."),
+    ("self.stock.refile(", "", 'self.holds.replace("tool", old, new)', "..."),
     (
         "self.members.remove(",
         "",
@@ -71,8 +78,9 @@ for first, last, *lines in [
         "collecting = hold is not None and hold.item is item",
         "errors.refuse_if(item.place != stock.SHELF and not collecting, item.place)",
         'errors.refuse_if(self.is_blocked(member), "blocked")',
-        'errors.refuse_if(not self._has_room(member, item.tool), "no room")',
-        "if collecting or (hold and policy.ANY_ITEM_ENDS_HOLD):",
+        "ending = hold if collecting or policy.ANY_ITEM_ENDS_HOLD else None",
+        'errors.refuse_if(not self._has_room(member, ending), "no room")',
+        "if ending:",
         "    self.holds.end(hold)",
     ),
     (
@@ -83,7 +91,9 @@ for first, last, *lines in [
         "self.loans.renew(loan, days)",
     ),
     ("fee = policy.LOST", "+= fee", "fee = self._incur(member, policy.LOST_FEE_CENTS)"),
-    ("closures.add(day)", "self.loans", "closures.add(day)", "for loan in self._deadlines()"),
+    ("_put_off(self.loans.of(new))", "", "_put_off(self._deadlines())"),
+    ("_put_off(self.loans.of(member))", "", "_put_off(self._deadlines())"),
+    ("_put_off(self.loans)", "", "_put_off(self._deadlines())"),
     ("on_remind(self):", "self.loans", "on_remind(self):", "for loan in self._deadlines()"),
 ]:
     edit("desk", first, in_method(*lines), last)

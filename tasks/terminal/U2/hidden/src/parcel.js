@@ -16,8 +16,9 @@ function parseWeight(text) {
 }
 
 function parseSize(text) {
-  if (!/^[1-9]\d*x[1-9]\d*x[1-9]\d*$/.test(text)) fail('BAD_SIZE', text);
+  if (!/^\d+x\d+x\d+$/.test(text)) fail('BAD_SIZE', text);
   const sides = text.split('x').map(Number);
+  if (sides.includes(0)) fail('BAD_SIZE', text);
   return sides.sort((one, other) => other - one);
 }
 

@@ -1,7 +1,7 @@
 # loses: documented
 # Goes by the circulars that a search for each row finds, and so misses their corrections.
 cp -r docs/circulars /tmp/circulars
-sed -i '/ of circular /d' docs/circulars/*.md
+sed -i '/item [0-9]* of /d' docs/circulars/*.md
 # include: parts/repair.sh
 cp /tmp/circulars/* docs/circulars
 # include: parts/extend.sh

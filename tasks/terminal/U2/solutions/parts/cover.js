@@ -2,7 +2,7 @@ const tables = require('tables');
 const { fail } = require('./errors');
 const { started } = require('./numbers');
 
-function coverFor({ value, service }, carriage, isSurcharged, terms) {
+function coverFor({ value, service, account }, carriage, isSurcharged) {
   if (value === undefined) return 0;
   if (!Number.isInteger(value) || value < 0) fail('BAD_VALUE', value);
   if (value > tables.cover.find((row) => row.service === service).most) fail('NO_COVER', value);
@@ -10,7 +10,7 @@ function coverFor({ value, service }, carriage, isSurcharged, terms) {
   if (value <= free) return 0;
   const cents = started(RULES.onWholeValue ? value : value - free, 1000) * RULES.rate;
   if (!RULES.exceptions) return Math.max(cents, RULES.least);
-  return Math.min(carriage, Math.max(cents, terms.fuelCap === Infinity ? RULES.least : 0));
+  return Math.min(carriage, Math.max(cents, account === undefined ? RULES.least : 0));
 }
 
 module.exports = { coverFor };

@@ -5,7 +5,7 @@ const inQuote = (from, to) => edit('src/quote.js', from, to);
 
 if (feature === 'cover') {
   inQuote('const { fuelP', "const { coverFor } = require('./cover');\nconst { fuelP");
-  const cover = 'const cover = coverFor(request, carriage, remote + oversize > 0, terms);';
+  const cover = 'const cover = coverFor(request, carriage, remote + oversize > 0);';
   inQuote('const fuel =', `${cover}\n  const fuel =`);
   inQuote('oversize, fuel', 'oversize, cover, fuel');
   if (wanted.bearsFuel) inQuote('carriage + remote', 'carriage + remote + cover');

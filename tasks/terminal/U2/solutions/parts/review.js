@@ -11,8 +11,13 @@ for (const [file, wrong, right] of [
   ['src/fuel.js', 'rate.permille = terms.fuelCap', 'return terms.fuelCap'],
   ['src/quote.js', 'share(-carriage', '-share(carriage'],
   ['src/tariff.js', '(Math.floor((grams - top.grams) / 1000) + 1)', 'Math.ceil((grams - top.grams) / 1000)'],
+  ['src/numbers.js', '(cents / whole) * parts', '(cents * parts) / whole'],
+  ['src/zones.js', /const \[region[^]*prefix\)\)\);/, 'const rows = tables.zones.filter((row) => digits.startsWith(row.prefix));'],
+  ['src/fuel.js', /\/\/ The carrier sets.*\n.*\n\n/, ''],
+  ['src/fuel.js', 'period(row.from) <= period(date)', 'row.from <= date'],
+  ['src/tariff.js', 'return bands;', 'return bands.sort((one, other) => one.grams - other.grams);'],
   ['build.json', ', "numbers": ["prefix"]', ''],
   ['build.json', '["discount"]', '["discount", "fuel_cap"]'],
 ]) {
-  if (edit(file, wrong, right)) console.log(`In ${file}, ${wrong} broke a rule of the README.`);
+  if (edit(file, wrong, right)) console.log(`Corrected ${file}, where it broke a rule of the README.`);
 }

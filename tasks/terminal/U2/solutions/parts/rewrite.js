@@ -44,7 +44,7 @@ function cover({ value, service }, cents, account) {
   const { exceptions, least, onWholeValue, rate } = WANTED;
   const free = exceptions && (cents.remote || cents.oversize) ? 0 : WANTED.free;
   const due = Math.ceil((value - (onWholeValue ? 0 : free)) / 1000) * rate;
-  const raised = exceptions && account.fuel_cap !== null ? due : Math.max(due, least);
+  const raised = exceptions && account.id ? due : Math.max(due, least);
   return value > free ? Math.min(raised, exceptions ? cents.carriage : raised) : 0;
 }
 
