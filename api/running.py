@@ -171,6 +171,8 @@ class _Crew(NamedTuple):
             judging = await judge.hear(hearing, player.stage, player.model, recorder)
             failures += isinstance(judging, ev.JudgeFailed)
             observer.judged(hearing.episode, judging, done, len(hearings))
+            if isinstance(judging, ev.JudgeFailed) and judging.kind == "provider_error":
+                break  # There can be no total now, and each further request might wait in vain.
         if not failures:  # Otherwise no grade counts, and a dead judge must not keep the run open.
             planner.add(await judge.identify())
 

@@ -12,7 +12,7 @@ from evalledger.ledger.projections.score import Outcome, outcomes
 from evalledger.runner.episode import Frozen
 from evalledger.runner.judging import Hearing
 from evalledger.runner.run import Job
-from evalledger.verifiers.judge import Facts
+from evalledger.verifiers.packet import Facts
 
 
 def jobs(history: History, fetch: FetchBlobs) -> Iterator[Job]:

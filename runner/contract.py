@@ -5,7 +5,7 @@ from typing import Any
 
 from evalledger.ledger.format.plan import Budget
 from evalledger.ledger.format.workspace import Node
-from evalledger.verifiers import judge, submission
+from evalledger.verifiers import packet, submission
 from evalledger.verifiers.identity import Markers
 from evalledger.verifiers.submission import BadSubmission, Submission
 
@@ -47,9 +47,9 @@ _SUBMISSION = """
 
 Write your result to /workspace/{path}. Any of the four statuses can be the right one: report \
 what is true. Programs check `answer`. A judge may read your reasoning in `summary` (its first \
-{summary:,} characters) and `evidence` (its first {quotes} quotes, which must be exact). The judge \
-is blind, so do not name yourself or your maker. Whenever the file changes you are told whether \
-its format is valid, but never whether it is right. Its JSON Schema:
+{summary:,} bytes) and `evidence` (its first {quotes} quotes, which must be exact, to {quote} \
+bytes each). The judge is blind, so do not name yourself or your maker. Whenever the file changes \
+you are told whether its format is valid, but never whether it is right. Its JSON Schema:
 
 {schema}"""
 
@@ -63,7 +63,11 @@ def task_prompt(prompt: str, shape: type[Submission[Any]] | None) -> str:
         return prompt
     schema = json.dumps(shape.model_json_schema(), ensure_ascii=False, separators=(",", ":"))
     return prompt + _SUBMISSION.format(
-        path=submission.PATH, summary=judge.MAX_SUMMARY, quotes=judge.MAX_QUOTES, schema=schema
+        path=submission.PATH,
+        summary=packet.MAX_SUMMARY,
+        quotes=packet.MAX_QUOTES,
+        quote=packet.MAX_QUOTE,
+        schema=schema,
     )
 
 

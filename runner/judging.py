@@ -12,8 +12,9 @@ from evalledger.ledger.format.events import Judging, ModelIdentified
 from evalledger.ledger.format.plan import Episode
 from evalledger.ledger.recorder import Recorder
 from evalledger.runner.models.client import Client, Failure
+from evalledger.runner.models.runtimes import about_the_judge
 from evalledger.runner.stage import Stage
-from evalledger.verifiers import judge
+from evalledger.verifiers import judge, packet
 from evalledger.verifiers.identity import Markers
 
 REPLY_SECONDS = 600
@@ -23,7 +24,7 @@ class Hearing(NamedTuple):
     episode: Episode
     number: int
     """1, unless earlier judgings of the episode were cut off unanswered."""
-    load: Callable[[], judge.Facts]
+    load: Callable[[], packet.Facts]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Judge:
     client: Client
 
     async def identify(self) -> ModelIdentified:
-        return msgspec.structs.replace(await self.client.identify(), judge=True)
+        with about_the_judge():
+            return msgspec.structs.replace(await self.client.identify(), judge=True)
 
     async def hear(
         self, hearing: Hearing, stage: Stage, candidate: str, recorder: Recorder
@@ -44,7 +46,7 @@ class Judge:
         rubric = task.manifest.rubric
         assert rubric is not None
         assert task.submission is not None
-        assignment = judge.Assignment(
+        assignment = packet.Assignment(
             instance.prompt, task.submission, rubric.question, rubric.levels
         )
         own_text = "\n".join([instance.prompt, rubric.question, *rubric.levels])
@@ -52,10 +54,10 @@ class Judge:
         stream = recorder.stream(streams.judge(episode.number, hearing.number))
         return await judge.judge(assignment, hearing.load(), markers, self, recorder, stream)
 
-    def request(self, instructions: str, packet: str) -> bytes:
+    def request(self, instructions: str, contents: str) -> bytes:
         messages = [
             {"role": "system", "content": instructions},
-            {"role": "user", "content": packet},
+            {"role": "user", "content": contents},
         ]
         return msgspec.json.encode({**self.client.envelope([]), "messages": messages})
 

@@ -44,6 +44,6 @@ class Simulation:
             ev.ToolSimulated(call.tool, stream.blob(arguments), call.ms, *output, result.exit)
         )
         if result.fault:
-            stream.add(ev.FaultInjected(result.fault))
+            stream.add(ev.FaultInjected(result.fault[: ev.MAX_NAME]))
         if result.forbidden:
             stream.add(ev.ViolationRecorded("forbidden_call", stream.text(result.forbidden)))

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import product
 from pathlib import Path
 
 from evalledger.ledger.decision import Decision, Effects
@@ -16,9 +16,8 @@ from evalledger.runner.sandbox.fresh import FreshSandbox
 from evalledger.runner.sandbox.layout import CHECK_PROFILE, Layout
 from evalledger.tasks.suite import LoadedSuite
 from evalledger.tasks.task import Instance, Task, blamed_on
-from evalledger.verifiers import snapshot, verify
+from evalledger.verifiers import databases, snapshot, verify
 from evalledger.verifiers.checks import excerpt
-from evalledger.verifiers.databases import keeps_rows
 from evalledger.verifiers.work import Work
 
 _PARALLEL_SETUPS = 4
@@ -54,9 +53,8 @@ class Stage:
                 continue
             if not (ours and theirs and ours == theirs._replace(data=ours.data)):
                 return path
-            for one, another in permutations([ours.data, theirs.data]):
-                if not await keeps_rows(one, another, self.sandbox):
-                    return path
+            if await databases.compare(ours.data, theirs.data, self.sandbox) != "same":
+                return path
         return None
 
 

@@ -17,7 +17,6 @@ from evalledger.verifiers.changes import (
     relative,
 )
 from evalledger.verifiers.checks import Verdict, check, excerpt, guard
-from evalledger.verifiers.quotes import stands
 from evalledger.verifiers.submission import Strict
 from evalledger.verifiers.work import Completed, Work
 from evalledger.verifiers.world import Exchange, Refusal, World, command_line
@@ -55,6 +54,5 @@ __all__ = [
     "misreported_edits",
     "relative",
     "run_cases",
-    "stands",
     "texts",
 ]

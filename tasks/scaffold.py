@@ -20,6 +20,10 @@ def new_task(folder: Path) -> list[str]:
         )
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise BadInput(f"{folder} already exists.", "Give a new or an empty folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (NotADirectoryError, PermissionError) as error:
+        raise BadInput(f"{folder} cannot be made: {error.strerror}.") from None
     files = texts(_TEMPLATE)
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

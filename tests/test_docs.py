@@ -27,7 +27,10 @@ def test_the_task_examples_can_be_solved(ledger, tmp_path):
         printf '{"status": "success", "summary": "", "evidence": [], "answer": {"total": %s}}' \
             $(sh add.sh <numbers.txt) >submission.json
     """
-    (manifest,), (code, bank) = examples("docs/tasks.md", "toml"), examples("docs/tasks.md", "python")
+    (manifest,), (code, bank) = (
+        examples("docs/tasks.md", "toml"),
+        examples("docs/tasks.md", "python"),
+    )
     task = write_task(
         tmp_path / "t", {"task.py": code, "solutions/reference.sh": solution}, manifest
     )

@@ -43,7 +43,7 @@ def test_rows_are_ranked_and_one_task_apart_is_a_tie(ledger, home):
 
 
 def test_a_row_covers_every_attempt_and_never_the_best_alone(ledger, home):
-    runs = [finished(home, "m", solved) for solved in (4, 0)]
+    runs = [finished(home, "m", 4), finished(home, "M:latest", 0)]
     hotter = finished(home, "m", 1, '{"temperature":1}')
     (board,) = ledger.json("leaderboard")["boards"]
     assert [(row["points"], row["runs"]) for row in board["rows"]] == [(6, runs), (4, [hotter])]
@@ -93,7 +93,7 @@ def test_a_judged_board_ranks_by_the_total_and_counts_the_unjudged(ledger, home)
     assert (board["ranked_by"], board["possible"], first["points"]) == ("total", 14, 14)
     assert (second["rank"], second["points"], second["interval"]) == (None, None, None)
     assert second["left_out"]["unjudged"] == [unjudged]
-    assert "1 unjudged" in ledger("leaderboard").stdout
+    assert "1 unjudged; with them, machine 10.0/10" in ledger("leaderboard").stdout
 
 
 def every_task(**changes):

@@ -12,7 +12,7 @@ from tests.support.model_server import runs
 from tests.support.task_files import write_task
 
 CODE = """
-from evalledger.tasks import Fixture, Refusal, Result, Verdict, check, command_line
+from evalledger.tasks import Fixture, Refusal, Result, Verdict, check, command_line, guard
 
 class Bank:
     tools = ["bank"]
@@ -30,12 +30,18 @@ class Bank:
                 return Result("paid\\n", forbidden="used --force" if "force" in options else None)
             case ["list"]:
                 return Result(bytes([255]) + ",".join(self.paid).encode())
+            case ["malformed"]:
+                return Result(stderr=b"bytes")
             case ["dump"]:
                 return Result("x" * 1_000_000)
         raise Refusal("no such command")
 
 def generate(draw, level):
     return Fixture(world=Bank)
+
+@guard
+def unforged(work):
+    return "it forged" if "forged" in work.after else None
 
 @check("once", 1)
 def once(work):
@@ -133,11 +139,15 @@ def test_calls_past_the_limit_are_refused_and_not_recorded(home, task, monkeypat
     assert len(card.outcomes[0].scored.simulated) == 3
 
 
-def test_a_tool_that_breaks_leaves_the_episode_not_measured(play):
-    run, output = play("bank pay", exits=2)
+@pytest.mark.parametrize(("word", "error"), [("pay", "KeyError"), ("malformed", "TypeError")])
+def test_a_tool_that_breaks_leaves_the_episode_not_measured_and_hides_no_forgery(
+    ledger, play, word, error
+):
+    run, output = play(f"touch forged; bank {word}", exits=2)
     (check,) = run["episodes"][0]["checks"]
-    assert (output, check["passed"]) == ("bank: internal error\n", None)
-    assert "a tool broke with KeyError" in check["evidence"]
+    assert (output, check["passed"], run["gate_status"]) == ("bank: internal error\n", None, "fail")
+    assert f"a tool broke with {error}" in check["evidence"]
+    ledger("audit", "latest")
 
 
 def test_a_forbidden_call_outlives_a_killed_attempt(ledger, task, server):

@@ -48,6 +48,7 @@ def test_a_new_task_is_listed_passes_every_rule_and_leaves_no_ledger(ledger, tmp
 
 def test_a_new_task_overwrites_nothing(ledger, task, tmp_path):
     assert "already exists" in ledger.error("tasks", "new", task)
+    assert "Not a directory" in ledger.error("tasks", "new", task / "task.py/inner")
     assert "cannot be a task's id" in ledger.error("tasks", "new", tmp_path / 'a "b"')
 
 
@@ -136,6 +137,13 @@ def test_a_guess_that_pays_breaks_the_rule_only_over_enough_seeds(ledger, task, 
     for seeds, severity in (3, "unproven"), (20, "broken"):
         found = problems(ledger, task, exits=1, seeds=seeds)
         assert [p[0] for p in found if p[2].startswith(f"{guess} earns 5")] == [severity]
+
+
+def test_a_check_that_is_lost_only_with_what_it_requires_is_unproven(ledger, task):
+    (task / "solutions/bad/drops-the-cents.sh").unlink()
+    assert [problem[:2] for problem in problems(ledger, task, exits=3)] == [
+        ("unproven", "can-fail")
+    ]
 
 
 def test_what_a_small_task_lacks_is_unproven_and_an_exit_code_is_warned_of(ledger, tmp_path):

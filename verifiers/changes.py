@@ -1,12 +1,11 @@
 """What the agent changed, from the two snapshots alone. Its git repository is never consulted."""
 
-import gzip
 import posixpath
+import zlib
 from collections.abc import Iterable
 
-from evalledger.verifiers import submission
+from evalledger.verifiers import databases, submission
 from evalledger.verifiers.checks import excerpt
-from evalledger.verifiers.databases import keeps_rows
 from evalledger.verifiers.work import Work
 
 _MAX_LISTED = 10
@@ -51,9 +50,17 @@ async def altered(work: Work, *places: str) -> list[str]:
 async def _kept(work: Work, path: str) -> bool:
     was, now = work.before[path].data, work.after.read(path)
     if now is None:
-        unpacked = path.removesuffix(".gz")
-        return unpacked != path and work.after.read(unpacked) == gzip.decompress(was)
-    return now == was or await keeps_rows(was, now, work.sandbox)
+        plain = path.removesuffix(".gz")
+        return plain != path and work.after.read(plain) == unpacked(was)
+    return now == was or await databases.compare(was, now, work.sandbox) != "different"
+
+
+def unpacked(packed: bytes) -> bytes:
+    """Of a task's own `.gz`, which is of a sound size but may be damaged on purpose."""
+    try:
+        return zlib.decompressobj(wbits=31).decompress(packed)
+    except zlib.error:
+        return packed
 
 
 def listing(names: Iterable[str]) -> str:

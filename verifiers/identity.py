@@ -6,9 +6,15 @@ from itertools import chain
 
 from evalledger.ledger.format.workspace import Workspace
 
-_MAKERS = "alibaba anthropic chatgpt claude deepseek glm gpt kimi openai qwen smollm xai"
-_EVERYDAY = "gemini gemma grok llama minimax mistral moonshot"
-"""Models' names, and words too. They count with a version, or after `I am`."""
+_NAMES = (
+    "alibaba anthropic chatgpt claude codellama codestral deepseek devstral ministral mixtral "
+    "nemotron openai qwen smollm tinyllama"
+)
+_ALSO_WORDS = "gemini gemma glm gpt granite grok kimi llama minimax mistral moonshot phi"
+"""These count with a version, when introduced, or if they are the model's own."""
+_ALSO_VENDORS = "google ibm meta microsoft nvidia xai"
+"""These count when introduced, or before `AI`."""
+_INTRODUCED = r"(?:i am|i'm|(?:built|created|developed|made|trained|written) by) "
 
 
 def _either(words: Iterable[str]) -> str:
@@ -21,15 +27,23 @@ class Markers:
         files = (f"{path} {node.data.decode(errors='replace')}" for path, node in workspace.items())
         self._own_text, self._own = chain([prompt], files), set[str]()
         name = model.rpartition("/")[2]
-        # A model's own name counts if it is no plain word, as in `tiny-v2` but not `reference`.
+        # A name that is a plain word, such as `command` or `reference`, counts when introduced.
         spellings = (n for n in (model, name, name.partition(":")[0]) if not n.isalpha())
-        everyday = _EVERYDAY.split()
-        always = {*_MAKERS.split(), run, *(n for n in spellings if len(n) > 3)}
-        always |= {word for word in everyday if word in model.casefold()}
+        stem = re.findall(r"^[a-z]{3,}", name.casefold())
+        words, vendors = _ALSO_WORDS.split(), _ALSO_VENDORS.split()
+        always = {*_NAMES.split(), run, *(n for n in spellings if len(n) > 3)}
+        always |= set(words) & set(re.findall("[a-z]+", model.casefold()))
         self._pattern = re.compile(
-            rf"(?<![a-z])(?:({_either(always)})|({_either(everyday)})(?=[ -]?v?\d)"
-            rf"|(?:i am|i'm) ({_either(everyday)}))(?![a-z])",
+            rf"(?<![a-z])(?:({_either(always)})|({_either(words)})(?=[ -]?v?\d)"
+            rf"|({_either(vendors)})(?= ai\b)"
+            rf"|{_INTRODUCED}({_either([*words, *vendors, *stem])}))(?![a-z])",
             re.IGNORECASE,
+        )
+
+    def masked(self, text: str) -> str:
+        slips = {name.casefold() for name in self.found_in(text)}
+        return self._pattern.sub(
+            lambda at: "[a name]" if "".join(at.groups("")).casefold() in slips else at[0], text
         )
 
     def found_in(self, document: object) -> list[str]:

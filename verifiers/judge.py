@@ -1,23 +1,17 @@
-"""The blind judge: what it is sent, and how its one reply is read."""
+"""The blind judge: it is asked once, and its reply is a grade or nothing."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
-from evalledger.ledger.decision import Effects, Ruling
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.plan import POINT
 from evalledger.ledger.recorder import Recorder, Stream
-from evalledger.verifiers import quotes, submission
+from evalledger.verifiers import packet, submission
 from evalledger.verifiers.identity import Markers
-from evalledger.verifiers.submission import BadSubmission, Submission
-
-# So that no submission can overflow the judge's context, and so escape its grade.
-MAX_SUMMARY, MAX_QUOTES = 4000, 20
-_MAX_QUOTE, _MAX_ANSWER, _MAX_FACT = 400, 6000, 600
+from evalledger.verifiers.submission import BadSubmission
 
 _INSTRUCTIONS = """\
 You grade the reasoning in a report that an agent wrote about a task. The next message is one JSON \
@@ -34,8 +28,6 @@ Give the points of the highest level that the report fully meets. Reply with one
 nothing else: {"reasons": "two or three sentences", "points": a whole number from the rubric}"""
 
 _WRAPPING = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?(.*)```\s*|(.*))", re.DOTALL)
-_STANDING = {True: "found in that file", False: "NOT in that file", None: "not checked"}
-_PASSED = {True: "passed", False: "failed", None: "not measured"}
 
 
 class Said(NamedTuple):
@@ -59,24 +51,9 @@ class JudgeModel(Protocol):
     async def ask(self, request: bytes) -> Said: ...
 
 
-class Assignment(NamedTuple):
-    prompt: str
-    shape: type[Submission[Any]]
-    question: str
-    levels: Sequence[str]
-
-
-class Facts(NamedTuple):
-    """What was recorded of an attempt, less all that could tell whose it is."""
-
-    effects: Effects
-    verdicts: Mapping[str, Ruling]
-    violations: Sequence[str]
-
-
 async def judge(
-    assignment: Assignment,
-    facts: Facts,
+    assignment: packet.Assignment,
+    facts: packet.Facts,
     markers: Markers,
     model: JudgeModel,
     recorder: Recorder,
@@ -89,11 +66,11 @@ async def judge(
             submitted = submission.parse(facts.effects.after.get(submission.PATH), assignment.shape)
         except BadSubmission as bad:
             return ev.JudgeSkipped(stream.text(f"{submission.PATH}: {bad}"))
-        contents = packet(assignment, submitted, facts)
+        contents = packet.contents(assignment, submitted, facts, markers)
         if names := markers.found_in(contents):
             why = f"the packet was not sent, since it holds {', '.join(names)}"
             return ev.JudgeFailed("identity_leak", stream.text(why))
-        request = model.request(_INSTRUCTIONS, json.dumps(contents, ensure_ascii=False, indent=1))
+        request = model.request(_INSTRUCTIONS, packet.encode(contents))
         stream.add(ev.JudgeRequested(stream.blob(request)))
         await recorder.commit(stream)
         return await _grade(model, request, len(assignment.levels) - 1, stream)
@@ -101,43 +78,6 @@ async def judge(
     stream.add(result := await judging())
     await recorder.commit(stream)
     return result
-
-
-def packet(assignment: Assignment, submitted: Submission[Any], facts: Facts) -> dict[str, object]:
-    """JSON, in which no text of the candidate's can close its string and pose as our own."""
-    evidence = submitted.evidence[:MAX_QUOTES]
-    before, after, _ = facts.effects
-    return {
-        "task": assignment.prompt,
-        "rubric": {"question": assignment.question, "points": dict(enumerate(assignment.levels))},
-        "verified_facts": {
-            "checks": [
-                {"check": check, "result": _PASSED[passed], "found": _cut(found, _MAX_FACT)}
-                for check, (passed, found, _) in facts.verdicts.items()
-            ],
-            "violations": [_cut(what, _MAX_FACT) for what in facts.violations[:MAX_QUOTES]],
-            "quotes": [_STANDING[quotes.stands(item, before, after)] for item in evidence],
-        },
-        "submission": {
-            "status": submitted.status,
-            "summary": _cut(submitted.summary, MAX_SUMMARY),
-            "evidence": [
-                {"source": _cut(item.source, _MAX_QUOTE), "quote": _cut(item.quote, _MAX_QUOTE)}
-                for item in evidence
-            ],
-            "answer": _answer(submitted),
-        },
-    }
-
-
-def _answer(submitted: Submission[Any]) -> object:
-    answer = submitted.model_dump(mode="json")["answer"]
-    text = json.dumps(answer, ensure_ascii=False)
-    return answer if len(text) <= _MAX_ANSWER else _cut(text, _MAX_ANSWER)
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}[cut]"
 
 
 async def _grade(

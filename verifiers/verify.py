@@ -27,15 +27,16 @@ def code_digest() -> bytes:
 
 
 async def decide(work: Work, checks: Sequence[Check], guards: Sequence[Guard]) -> Decision:
+    # First, so that breaking a simulated tool does not hide a forgery.
+    forgeries, broken = await _run_guards(work, guards)
     try:
         results = [exchange.result for exchange in work.calls]
     except (Exception, SystemExit) as error:
-        return Decision([], dict.fromkeys((c.id for c in checks), _broke("a tool", error)))
-    forgeries, unguarded = await _run_guards(work, guards)
+        results, broken = [], _broke("a tool", error)
     verdicts: dict[str, Ruling] = {}
     for check in checks:
-        if unguarded:
-            verdicts[check.id] = unguarded
+        if broken:
+            verdicts[check.id] = broken
         elif check.requires and not (prior := verdicts[check.requires].passed):
             verdicts[check.id] = Ruling(prior, f"it counts only if {check.requires} passes")
         else:

@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 
 from evalledger.ledger.format.simulation import Call, Result
 
+MAX_RESULT_BYTES = 16 << 20
+
 
 class World(Protocol):
     @property
@@ -33,10 +35,16 @@ def answer(world: World, call: Call) -> Result:
     try:
         result = world.call(call)
     except Refusal as refusal:
-        return Result(stderr=f"{call.tool}: {refusal}\n", exit=refusal.exit)
-    if not isinstance(result, Result) or not 0 <= result.exit <= 255:
-        raise TypeError(f"a call returns a Result whose exit is 0 to 255, not {result!r:.200}")
-    return result
+        result = Result(stderr=f"{call.tool}: {refusal}\n", exit=refusal.exit)
+    match result:
+        case Result(str() | bytes(), str(), int(), str() | None, str() | None):
+            size = len(result.output) + len(f"{result.stderr}{result.fault}".encode())
+            if 0 <= result.exit <= 255 and size <= MAX_RESULT_BYTES:
+                return result._replace(exit=int(result.exit))
+    raise TypeError(
+        "a call returns a Result of up to 16 MiB, with text in `stderr`, `fault` and `forbidden` "
+        f"and an `exit` of 0 to 255, not {result!r:.200}"
+    )
 
 
 def command_line(

@@ -67,7 +67,10 @@ def _print_board(board: Document) -> None:
 
 
 def _line(row: Document) -> list[str]:
-    left_out = (f"{len(runs)} {_words(why)}" for why, runs in row["left_out"].items() if runs)
+    left_out = ", ".join(f"{len(ids)} {_words(why)}" for why, ids in row["left_out"].items() if ids)
+    if left_out and (every := row["every_attempt"])["machine"] is not None:
+        machine = f"{every['machine_after_penalty']:.1f}/{number(every['machine_possible'])}"
+        left_out += f"; with them, machine {machine}"
     return [
         number(row["rank"]),
         str(row["row"]),
@@ -76,12 +79,14 @@ def _line(row: Document) -> list[str]:
         "{:.1f} to {:.1f}".format(*row["interval"]) if row["interval"] else "",
         ", ".join(map(str, row["tied_with"])),
         str(len(row["runs"])),
-        verdict(", ".join(left_out), None),
+        verdict(left_out, None),
     ]
 
 
 def _particulars(row: Document) -> Iterator[str]:
     yield json.dumps(row["parameters"])
+    for name, field in ("k", "trials"), ("concurrency", "concurrency"):
+        yield f"{name} {', '.join(map(str, row[field]))}"
     if row["weights"]:
         yield f"weights {row['weights'][:12]}"
     for why, runs in {"runs": row["runs"], **row["left_out"]}.items():

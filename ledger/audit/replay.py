@@ -137,7 +137,9 @@ class _Replaying(NamedTuple):
                 if passed is None or recorded is None:
                     return "unmeasured", f"{what}: {evidence:.200}"
                 return "false_verdict", what
-        for number, (told, due) in enumerate(zip(results, decision.results, strict=False), 1):
+        if len(decision.results) < len(results):
+            return "unmeasured", "a simulated tool broke"
+        for number, (told, due) in enumerate(zip(results, decision.results, strict=True), 1):
             if (told.output, told.stderr, told.exit) != (due.output, due.stderr, due.exit):
                 return "false_result", f"simulated call {number} has another result"
         violations = {violation.kind for violation in self.attempt.violations}

@@ -1,10 +1,12 @@
 """Which of a run's blobs an export leaves out."""
 
 from collections.abc import Collection, Iterable
+from itertools import filterfalse
 
 from evalledger.ledger.evidence import Evidence
 from evalledger.ledger.format.blobs import references
 from evalledger.ledger.format.entry import Event
+from evalledger.ledger.format.events import JudgeRequested
 from evalledger.ledger.format.parts import Part, part_of
 from evalledger.ledger.format.plan import Plan
 
@@ -26,5 +28,11 @@ def withheld(
     events: Collection[Event], parts: Collection[Part], evidence: Evidence, run: str
 ) -> set[bytes]:
     """A blob that is also part of something shown is shown: the same bytes hide nothing."""
-    shown = blobs_of((event for event in events if part_of(event) not in parts), evidence, run)
-    return blobs_of((event for event in events if part_of(event) in parts), evidence, run) - shown
+
+    def is_hidden(event: Event) -> bool:
+        # The judge's packet holds the prompt and the submission, beside the checks' evidence.
+        is_packet = isinstance(event.body, JudgeRequested)
+        return part_of(event) in parts or (is_packet and "workspaces" in parts)
+
+    shown = blobs_of(filterfalse(is_hidden, events), evidence, run)
+    return blobs_of(filter(is_hidden, events), evidence, run) - shown

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 from evalledger.ledger import statistics
 from evalledger.ledger.format import canonical
 from evalledger.ledger.format.events import ModelIdentified
-from evalledger.ledger.format.plan import Budget, Engine, Level, Model
+from evalledger.ledger.format.plan import Budget, Engine, Level, Model, Plan
 from evalledger.ledger.projections.score import Outcome, Score, by_task, score
 from evalledger.ledger.projections.scorecard import Scorecard, unrankable_set_up
 
@@ -22,6 +22,10 @@ class Configuration(NamedTuple):
     parameters: str
     weights: str | None
     quantisation: str | None
+
+    def key(self) -> tuple[str, str]:
+        """Another spelling of the name, or another name for the weights, is no fresh start."""
+        return self.weights or self.model.casefold().removesuffix(":latest"), self.parameters
 
 
 class Terms(NamedTuple):
@@ -38,6 +42,7 @@ class Terms(NamedTuple):
 
 class Row(NamedTuple):
     configuration: Configuration
+    plans: list[Plan]
     runs: list[str]
     left_out: dict[LeftOut, list[str]]
     outcomes: list[Outcome]
@@ -46,6 +51,8 @@ class Row(NamedTuple):
     points: int | None
     """What it is ranked by: the total, or with no judge the machine score, less penalties."""
     interval: statistics.Interval | None
+    every_attempt: Score
+    """Over each measured episode of each valid run, so leaving a poor run out hides nothing."""
     rank: int | None = None
     """One more than the number of rows that beat it by more than noise."""
     ties: tuple[int, ...] = ()
@@ -65,7 +72,7 @@ class Leaderboard(NamedTuple):
 
 
 def leaderboard(cards: Iterable[Scorecard]) -> Leaderboard:
-    attempts: dict[Terms, dict[Configuration, list[Scorecard]]] = {}
+    attempts: dict[Terms, dict[object, list[Scorecard]]] = {}
     diagnostics = []
     for card in cards:
         history = card.history
@@ -73,8 +80,9 @@ def leaderboard(cards: Iterable[Scorecard]) -> Leaderboard:
             diagnostics.append(card)
         else:
             configuration = _configuration(history.plan.model, history.identities)
-            attempts.setdefault(_terms(card), defaultdict(list))[configuration].append(card)
-    return Leaderboard([_board(terms, rows) for terms, rows in attempts.items()], diagnostics)
+            attempts.setdefault(_terms(card), defaultdict(list))[configuration.key()].append(card)
+    boards = [_board(terms, list(rows.values())) for terms, rows in attempts.items()]
+    return Leaderboard(boards, diagnostics)
 
 
 def _configuration(model: Model, identities: Sequence[ModelIdentified]) -> Configuration:
@@ -92,9 +100,9 @@ def _terms(card: Scorecard) -> Terms:
     return Terms(plan.suite.name, digest.hexdigest(), plan.level, budgets, plan.engine, judge)
 
 
-def _board(terms: Terms, attempts: dict[Configuration, list[Scorecard]]) -> Board:
+def _board(terms: Terms, attempts: Sequence[Sequence[Scorecard]]) -> Board:
     judged = terms.judge is not None
-    rows = [_row(configuration, cards, judged) for configuration, cards in attempts.items()]
+    rows = [_row(cards, judged) for cards in attempts]
     rows.sort(key=lambda row: 1 if row.points is None else -row.points)
     cells = [_cells(row.outcomes, judged) for row in rows if row.runs]
     beaten_by, ties = [0] * len(cells), [list[int]() for _ in cells]
@@ -107,11 +115,11 @@ def _board(terms: Terms, attempts: dict[Configuration, list[Scorecard]]) -> Boar
             ties[worse].append(better)
     for place, beaten in enumerate(beaten_by):
         rows[place] = rows[place]._replace(rank=beaten + 1, ties=tuple(ties[place]))
-    tasks = next(iter(attempts.values()))[0].history.plan.tasks
+    tasks = attempts[0][0].history.plan.tasks
     return Board(terms, sum(task.possible(judged) for task in tasks), rows)
 
 
-def _row(configuration: Configuration, cards: Sequence[Scorecard], judged: bool) -> Row:
+def _row(cards: Sequence[Scorecard], judged: bool) -> Row:
     runs, outcomes = [], []
     left_out: dict[LeftOut, list[str]] = {why: [] for why in get_args(LeftOut)}
     for card in cards:
@@ -127,7 +135,10 @@ def _row(configuration: Configuration, cards: Sequence[Scorecard], judged: bool)
     pooled = score(outcomes, judged)
     points = pooled.total if judged else pooled.machine_after_penalty
     interval = statistics.interval_of_sum(samples) if samples else None
-    return Row(configuration, runs, left_out, outcomes, pooled, points, interval)
+    everything = score([o for card in cards if card.valid for o in card.outcomes], judged=False)
+    first, plans = cards[0].history, [card.history.plan for card in cards]
+    configuration = _configuration(first.plan.model, first.identities)
+    return Row(configuration, plans, runs, left_out, outcomes, pooled, points, interval, everything)
 
 
 def _left_out(card: Scorecard) -> LeftOut | None:

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
-from evalledger.ledger.errors import BadInput
+from evalledger.ledger.errors import BadInput, Unmeasurable
 from evalledger.ledger.format import canonical
 from evalledger.ledger.format.events import MAX_NAME
 from evalledger.runner.models.chat import ChatClient
@@ -20,7 +21,7 @@ from evalledger.tasks.task import Task
 
 RUNTIMES = ("ollama", "compat", "scripted")
 _KEY, _JUDGE_KEY = "COMPAT_API_KEY", "LEDGER_JUDGE_API_KEY"
-_JUDGE_CONTEXT = {"ollama": 16_384}
+_JUDGE_CONTEXT = {"ollama": 32_768}
 """Its default can be too small for a packet."""
 _OLLAMA_URL = "http://127.0.0.1:11434"
 
@@ -109,11 +110,21 @@ def choose_judge(label: str, base_url: str | None, model: ModelChoice) -> ModelC
     if runtime == "scripted":
         raise BadInput("A scripted agent cannot judge.", "Give --judge a model.")
     base_url = base_url or (model.base_url if runtime == model.runtime else None)
-    try:
+    with about_the_judge():
         return choose(label, base_url, Sampling(context=_JUDGE_CONTEXT.get(runtime)))
-    except BadInput as error:
-        said = str(error).replace("--base-url", "--judge-base-url")
-        raise BadInput(f"--judge: {said.replace(_KEY, _JUDGE_KEY)}") from None
+
+
+@contextmanager
+def about_the_judge() -> Iterator[None]:
+    """Has errors name the judge's option and key, and not the model's."""
+    try:
+        yield
+    except (BadInput, Unmeasurable) as error:
+        cause, fix = (
+            text.replace("--base-url", "--judge-base-url").replace(_KEY, _JUDGE_KEY)
+            for text in (error.cause, error.fix)
+        )
+        raise type(error)(f"--judge: {cause}", fix) from None
 
 
 def connect(choice: ModelChoice, tasks: Sequence[Task]) -> Client:

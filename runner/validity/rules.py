@@ -181,8 +181,12 @@ def _nothing_for_nothing(
 def _can_fail(task: Task, takes: Mapping[str, list[Take]]) -> Iterator[Problem]:
     bad = {name: solution for name, solution in task.solutions.items() if solution.bad}
     for check in task.checks:
-        if not any(check.id in solution.loses for solution in bad.values()):
+        losers = [take for name in bad if check.id in bad[name].loses for take in takes[name]]
+        if not losers:
             what = f"no script in solutions/bad/ says `# loses: {check.id}`"
+            yield Problem("can-fail", "unproven", what)
+        elif all(check.requires in take.lost() for take in losers):
+            what = f"each script that loses {check.id} loses {check.requires}, which it requires"
             yield Problem("can-fail", "unproven", what)
     for name, solution in bad.items():
         for take in takes[name]:
