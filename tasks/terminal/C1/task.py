@@ -146,7 +146,7 @@ def _queues(work: Work, may_miss: int) -> Verdict:
             right.append(truth)
         else:
             wrong.append(f"{truth}, and it gave {excerpt(' '.join(tickets))}")
-    tally = f"{len(wrong)} of {len(work.oracle.queues)} queues are wrong, and {may_miss} may be"
+    tally = f"{len(wrong)} of {len(work.oracle.queues)} queues are wrong ({may_miss} allowed)"
     return Verdict(len(wrong) <= may_miss, f"{tally}: {'; '.join(wrong or right)}")
 
 

@@ -152,7 +152,7 @@ def _values(work: Work, may_miss: int) -> Verdict:
         if given.get(key) != value
     ]
     if wrong:
-        tally = f"{len(wrong)} of {len(due)} values are wrong, and {may_miss} may be"
+        tally = f"{len(wrong)} of {len(due)} values are wrong ({may_miss} allowed)"
         return Verdict(len(wrong) <= may_miss, f"{tally}: {'; '.join(wrong)}")
     return Verdict(True, f"all are right: {', '.join(f'{k} = {v}' for k, v in due.items())}")
 
