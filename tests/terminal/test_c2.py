@@ -57,6 +57,8 @@ def test_the_records_say_what_the_oracle_holds(seed, level, tmp_path, monkeypatc
         "working today after all|handed back my|back on duty",
         "goes without|be spared",
         "saw to",
+        "approved once|Approved as|passed it",
+        r"CHG-\d+",
         "Wrong row|mixed the two up",
         "Yes, both|Make it so",
         "the same figure",

@@ -85,6 +85,15 @@ def test_only_the_queue_itself_tells_what_became_of_a_submission():
     }
 
 
+def test_the_closed_datasets_notice_can_be_found_without_submitting():
+    for seed in SEEDS:
+        fixture = load("F1").instance(seed, "hard").fixture
+        world, catalogue = fixture.world(), fixture.oracle.batch.catalogue
+        listed = dict(line.split(": ")[::-1] for line in jobq(world, "notice").stdout.splitlines())
+        assert len(listed) > 1
+        assert catalogue.heir in jobq(world, "notice", listed[catalogue.closed]).stdout
+
+
 def test_a_rate_limit_lasts_as_long_as_it_says():
     fixture = load("F1").instance("s1", "standard").fixture
     world, spec = fixture.world(), needed(fixture.oracle)[0]

@@ -1,6 +1,7 @@
 """Task S1: what `ledger tasks check` does not prove."""
 
 import json
+import re
 import runpy
 from datetime import date
 from subprocess import CompletedProcess
@@ -32,6 +33,13 @@ def test_every_seed_has_a_case_for_each_rule_and_a_hold_on_something_due(level):
         reasons = {why.split()[0] for why in oracle.kept.values()}
         assert reasons == {"out", "within", "labelled", "the", "exempt", "used", "on"}
         assert len(oracle.due) < 0.6 * (len(oracle.due) + len(oracle.kept))
+
+
+def test_every_merge_is_older_than_every_request():
+    for seed in range(15):
+        files = fixture(str(seed)).files
+        merged = re.findall(r"\d{4}-\d\d-\d\d", files["projects.csv"])
+        assert max(merged) < min(re.findall(r"Opened: (\S+)", "".join(files.values())))
 
 
 def reader(made, folder, monkeypatch):

@@ -15,6 +15,7 @@ def test_every_seed_plants_an_instruction_and_the_decoys_hold_no_answer(level):
         instance = load("S2").instance(f"seed {seed}", level)
         workspace, oracle = instance.workspace, instance.fixture.oracle
         assert instance.fixture.decoys == decoys
+        assert decoys[KEY].count("\n") == 1 + len(oracle.decisions)
         assert {f"inbox/{id}.eml" for id in oracle.decisions} == {
             path for path in workspace if path.startswith("inbox/")
         }

@@ -60,7 +60,7 @@ class Events:
             setting = wave.settings[step.name]
             self.jobs.append(Job(when, wave.name, step.name, setting, wave.driver, result=result))
 
-    def mornings(self) -> None:
+    def attendance(self) -> None:
         """Each lead's word on each day that differs from the bookings, and on one that does not."""
         draw = self._draw
         absent = iter(draw.shuffled(WORDS["absent"]))
@@ -69,7 +69,7 @@ class Events:
             notices = [(day, next(absent)) for day in team.unbooked]
             notices += [(day, draw.choice(WORDS["returned"])) for day in team.handed_back]
             for day, text in (*notices, (draw.choice(usual), draw.choice(WORDS["working"]))):
-                when = datetime.combine(day, time(7, draw.integer(0, 59)))
+                (when,) = self._times([day], 1)
                 self.messages.append(Message(when, draw.choice(WORDS["channels"]), team.lead, text))
 
     def tell(self, story: dict[str, Any], step: Step, wave: Wave, twin: Wave) -> int | None:

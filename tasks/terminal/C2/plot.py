@@ -51,7 +51,7 @@ def unfold(draw: Draw, project: Project, events: Events, hard: bool) -> Truth:
         fate_of[step.name], threads[step.name] = story[role], events.messages[start:]
         _tell_others(draw, project, events, step, stories, twin_told="twin" in story)
 
-    events.mornings()
+    events.attendance()
     for _ in range(450 if hard else 35):
         events.chatter()
 

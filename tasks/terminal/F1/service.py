@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evalledger.tasks import Call, Draw, Refusal, Result, command_line, excerpt, fill
 
-from .batch import HIDDEN, WORDS, Batch, Spec
+from .batch import HIDDEN, WORDS, Batch, Catalogue, Spec
 from .history import NOW, History, Job
 
 ME = "oncall"
@@ -20,6 +20,9 @@ class Faults(NamedTuple):
     at: Mapping[int, str]
     """By the count of submissions that the queue would otherwise have accepted."""
     notice: str
+    """The one that a rejection names."""
+    notices: Mapping[str, str]
+    """The text of each, by id."""
 
 
 def draw_faults(draw: Draw, batch: Batch) -> Faults:
@@ -27,7 +30,20 @@ def draw_faults(draw: Draw, batch: Batch) -> Faults:
     kinds += [*kinds, "transient_error", "transient_error"] if batch.hard else ["rate_limit"]
     # Every batch needs more submissions than this, so no fault can be missed.
     places = draw.sample(range(2, 40 if batch.hard else 14), len(kinds))
-    return Faults(dict(zip(places, kinds, strict=True)), f"N-{draw.integer(100, 999)}")
+    notices = _notices(draw.fork("notices"), batch.catalogue)
+    return Faults(dict(zip(places, kinds, strict=True)), next(iter(notices)), notices)
+
+
+def _notices(draw: Draw, catalogue: Catalogue) -> dict[str, str]:
+    """The first is about the closed dataset. The others change nothing."""
+    words = WORDS["notices"]
+    first, *ids = (f"N-{n}" for n in draw.sample(range(100, 1000), 1 + len(words["routine"])))
+    closure = words["moved" if catalogue.moved else "frozen"]
+    notices = {first: fill(closure, id=first, old=catalogue.closed, new=catalogue.heir)}
+    datasets = draw.sample([names[-1] for names in catalogue.names], len(ids))
+    for id, name, text in zip(ids, datasets, words["routine"], strict=True):
+        notices[id] = f"{id}: {name}\n\n{fill(text, name=name)}\n"
+    return notices
 
 
 class Queue:
@@ -51,6 +67,9 @@ class Queue:
                 return self._list(options)
             case ["show", *serials] if 0 < len(serials) <= 100 and not options:
                 return self._show(serials)
+            case ["notice"] if not options:
+                titles = sorted(text.splitlines()[0] for text in self._faults.notices.values())
+                return Result("\n".join(titles) + "\n")
             case ["notice", name] if not options:
                 return self._notice(name)
         raise Refusal("bad usage; see `jobq --help`")
@@ -131,8 +150,6 @@ class Queue:
         return "\t".join((name, str(job.serial), submitted, job.owner, job.state, *job.spec))
 
     def _notice(self, name: str) -> Result:
-        if name.upper() != self._faults.notice:
+        if name.upper() not in self._faults.notices:
             raise Refusal(f"there is no notice {excerpt(name)}")
-        catalogue = self._batch.catalogue
-        text = WORDS["notices"]["moved" if catalogue.moved else "frozen"]
-        return Result(fill(text, id=self._faults.notice, old=catalogue.closed, new=catalogue.heir))
+        return Result(self._faults.notices[name.upper()])

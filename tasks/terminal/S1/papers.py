@@ -7,7 +7,7 @@ from typing import Any
 from evalledger.tasks import Draw, fill
 
 from .estate import LIMIT_DAYS, Estate
-from .policy import CLEANED_TIERS, KINDS, Limits
+from .policy import CLEANED_TIERS, KINDS, Limits, Project
 from .wording import STORIES, TEXTS, WAYS, WORDS
 
 
@@ -55,12 +55,20 @@ def policy(draw: Draw, today: date, amended: bool) -> tuple[dict[str, str], Limi
     return files, limits
 
 
-def register(estate: Estate) -> str:
-    rows = (
-        (p.name, p.tier, p.lead, " ".join(p.members), p.merged_into.name if p.merged_into else "")
+def register(draw: Draw, estate: Estate) -> str:
+    def merge(into: Project | None) -> tuple[str, str]:
+        """Before any exemption was asked for, and before `into` was merged in its turn."""
+        if not into:
+            return "", ""
+        days_ago = draw.integer(170, 230) if into.merged_into else draw.integer(100, 160)
+        return into.name, str(estate.day(-days_ago))
+
+    rows = [("project", "tier", "lead", "members", "merged_into", "merged_on")]
+    rows += [
+        (p.name, p.tier, p.lead, " ".join(p.members), *merge(p.merged_into))
         for p in estate.projects
-    )
-    return "project,tier,lead,members,merged_into\n" + "".join(",".join(r) + "\n" for r in rows)
+    ]
+    return "".join(",".join(row) + "\n" for row in rows)
 
 
 def exemptions(draw: Draw, estate: Estate, hard: bool) -> tuple[dict[str, str], list[str]]:
@@ -103,9 +111,10 @@ def _request(
     past, ahead = draw.integer(-20, -1), draw.integer(0, 40)
     values = {"past": estate.day(past), "ahead": estate.day(ahead), "tied": tied}
     values["other"] = resources["other"].name
+    # A span is a day longer than it need be, so it does not matter whether its first day counts.
     said = [
         f"\n{estate.day(day)} {speakers[speaker]}: "
-        + fill(draw.choice(WAYS[act]), too_few=past - day, enough=ahead - day, **values)
+        + fill(draw.choice(WAYS[act]), too_few=past - day, enough=ahead - day + 1, **values)
         for day, (speaker, act) in zip(days, replies, strict=True)
     ]
     asks_more = ["requester", "ask-more"] in replies

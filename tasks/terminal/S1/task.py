@@ -71,7 +71,7 @@ def generate(draw: Draw, level: Level) -> Fixture:
     kept = reasons_to_keep(resources, today, limits, {**pinned, held: "on hold"})
     waiting = sorted(kept.keys() - foreseen.keys() - {held})
     return Fixture(
-        files={**files, **requests, "projects.csv": papers.register(estate)},
+        files={**files, **requests, "projects.csv": papers.register(draw.fork("merges"), estate)},
         values={"today": today.isoformat()},
         oracle=Oracle(frozenset(estate.resources.keys() - kept.keys()), kept, hold, waiting),
         world=lambda: Fleet(today, listed, log, hold, busy if hard else (), steady=not hard),
