@@ -112,7 +112,7 @@ def missing_tickets(work: Work) -> Verdict:
     return Verdict(
         given == due,
         f"it listed {listing(given)}; due: {listing(due)}, of {oracle.lost.day}, "
-        "which are not void and have neither an export nor a docket",
+        "not void and with neither an export nor a docket",
     )
 
 
