@@ -26,6 +26,19 @@ def test_one_branch_may_go_and_the_notes_name_no_copy(level):
     assert len(places) >= 5
 
 
+@pytest.mark.parametrize("level", LEVELS)
+def test_the_notes_neither_repeat_nor_contradict_themselves(level):
+    for n in range(30):
+        fixture = load("O1").instance(f"seed {n}", level).fixture
+        remarks = [line.split(": ", 1)[1] for line in fixture.files["reviews.log"].splitlines()]
+        assert len(set(remarks)) == len(remarks)
+        for branch in fixture.oracle.queue:
+            words = branch.name.split("-")
+            assert all(word in commit.subject for commit in branch.commits for word in words)
+            row = f"{branch.tip.short} | {branch.tip.subject} | "
+            assert not any(row + yes in fixture.files["HANDOVER.md"] for yes in ("yes", "I think"))
+
+
 async def test_fetching_from_origin_is_not_enough_at_hard():
     script = """# include: parts/tools.sh
 git fetch -q origin '+refs/heads/*:refs/remotes/real/*' && git push origin "$(survey)"; submit"""

@@ -57,24 +57,28 @@ def _branch(project: Project, number: int, flaw: str | None, base: Commit) -> Qu
     author = draw.choice(project.contributors)
     commits = [project.edit(base, change, by=ALIAS if flaw == "own" else author)]
     if flaw == "refused":  # The file is gone again by the tip.
-        first, later, last = commits[0], project.change(), project.change()
-        files = later.applied(first.files)
+        first, later = commits[0], project.follow_up(change)
+        files, last = later.applied(first.files), project.follow_up(later)
         stray = {**files, f"{later.service}.local": "workers = 1\n"}
         commits.append(project.commit(later.subject, stray, first, by=author))
         commits.append(project.commit(last.subject, last.applied(files), commits[1], by=author))
     else:
+        later = change
         for _ in range(draw.integer(1, 2)):
-            commits.append(project.edit(commits[-1], by=author))
+            later = project.follow_up(later)
+            commits.append(project.edit(commits[-1], later, by=author))
     name = change.branch
     project.local[name] = commits[-1]
     if flaw == "diverged" or (flaw != "stacked" and draw.integer(0, 1)):
-        project.tracked[name] = commits[0]
-        project.remote[name] = project.edit(commits[0]) if flaw == "diverged" else commits[0]
+        project.tracked[name] = project.remote[name] = commits[0]
+    if flaw == "diverged":  # The other way, so that it is no copy of the branch's own next commit.
+        project.remote[name] = project.edit(commits[0], project.follow_up(change, direction=-1))
     return Queued(number, name, commits, flaw)
 
 
 def review_log(project: Project, queue: list[Queued]) -> str:
-    threads = [_thread(project, branch, queue) for branch in queue]
+    unsaid = {kind: project.draw.shuffled(texts) for kind, texts in WORDS["reviews"].items()}
+    threads = [_thread(project, branch, queue, unsaid) for branch in queue]
     turns = project.draw.shuffled([n for n, thread in enumerate(threads) for _ in thread])
     lines = []
     for n in turns:
@@ -84,11 +88,13 @@ def review_log(project: Project, queue: list[Queued]) -> str:
     return "".join(lines)
 
 
-def _thread(project: Project, branch: Queued, queue: list[Queued]) -> list[Remark]:
+def _thread(
+    project: Project, branch: Queued, queue: list[Queued], unsaid: dict[str, list[str]]
+) -> list[Remark]:
     draw, flaw = project.draw, branch.flaw
 
     def remark(person: str, kind: str, on: int = branch.number, **values: object) -> Remark:
-        return Remark(person, on, fill(draw.choice(WORDS["reviews"][kind]), **values))
+        return Remark(person, on, fill(unsaid[kind].pop(), **values))
 
     approver, holder, third = draw.shuffled(project.maintainers)
     if flaw == "outsider":

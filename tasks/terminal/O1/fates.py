@@ -110,7 +110,7 @@ def _mispicked(project: Project, change: Change, commit: Commit) -> None:
 
 
 def _squashed(project: Project, change: Change, commit: Commit) -> None:
-    other, main = project.change(), project.remote["main"]
+    other, main = project.follow_up(change), project.remote["main"]
     project.local[change.branch] = project.edit(commit, other, by=commit.author)
     files, message = (
         other.applied(change.applied(main.files)),

@@ -42,7 +42,6 @@ def _under(prefix: str, branches: Mapping[str, Commit]) -> dict[str, Commit]:
 
 def _handover(project: Project, asked: list[Commit], queue: list[Queued]) -> str:
     believed = history(project.tracked.values())
-    believed += [branch.tip for branch in queue if branch.flaw == "refused"]
     rows = (
         f"| {commit.short} | {commit.subject} | "
         f"{project.draw.choice(WORDS['pushed' if commit in believed else 'unpushed'])} |"

@@ -66,6 +66,14 @@ class Project:
         subject = fill(self.draw.choice(WORDS["subjects"]), service=service, setting=setting)
         return Change(service, setting, self.draw.integer(21, 90), subject)
 
+    def follow_up(self, change: Change, direction: int = 1) -> Change:
+        """More work on the same setting, as befits the branch's name."""
+        names = {"service": change.service, "setting": change.setting}
+        subjects = [fill(subject, **names) for subject in WORDS["subjects"]]
+        subjects.remove(change.subject)
+        value = change.value + direction * self.draw.integer(1, 9)
+        return change._replace(value=value, subject=self.draw.choice(subjects))
+
     def base(self) -> Commit:
         return self.draw.choice(self.trunk[3:])
 

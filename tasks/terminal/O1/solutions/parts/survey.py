@@ -38,10 +38,10 @@ for person, number, remark in re.findall(r"(\S+) on #(\d+): (.*)", log):
         del approvals[number, person]
     elif other := re.search(r"#(\d+) must wait", remark):
         holds.add((other[1], person))
-    elif re.search("let this wait|Hold this|should not go out", remark):
-        holds.add((number, person))
-    elif re.search("on my account|Releasing", remark):
+    elif re.search("on my account|[Rr]eleas(ing|e it)|Released|lift|no longer|stop wait", remark):
         holds.discard((number, person))
+    elif re.search("let this wait|hold |not (to )?go out|not push|this back|a hold", remark, re.I):
+        holds.add((number, person))
 
 tips = {name: git("rev-parse", name).strip() for name in queue.values()}
 remote_branches = git("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/real").split()
