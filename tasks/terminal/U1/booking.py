@@ -116,7 +116,8 @@ def _fields(brief: Brief) -> list[tuple[str, str]]:
 
 
 def _messages(limit: int) -> list[str]:
-    return ["Enter your name", "Enter an email address", f"Choose from 1 to {limit}"]
+    count = f"Enter a whole number of places, {limit} at most"
+    return ["Enter your name", "Enter an email address", count]
 
 
 def _button(session: Session) -> str:

@@ -35,9 +35,13 @@ def amend(draw: Draw, brief: Brief) -> dict[str, str]:
         sent += timedelta(days=draw.integer(0, 1), minutes=draw.integer(5, 35))
         files[f"mail/{position + 1:03}.eml"] = (
             f"From: {_SENDERS[sender]} <{sender}@mending.example>\n"
+            "To: Organisers <organisers@mending.example>\n"
+            "Cc: Web team <web@mending.example>\n"
             f"Date: {format_datetime(sent)}\n"
             f"Subject: {'Re: ' if earlier else ''}{threads[n]['subject']}\n\n"
-            f"{textwrap.fill(fill(text, **values), 76)}\n"
+            f"{draw.choice(_MAIL['greetings'])}\n\n"
+            f"{textwrap.fill(fill(text, **values), 76)}\n\n"
+            f"{draw.choice(_MAIL['closings'])}\n{_SENDERS[sender]}\n"
         )
     return files
 

@@ -20,6 +20,7 @@ from pathlib import Path
 from browser_driver import KEYS, Browser
 
 STATES = ("level", "focused", "expanded", "pressed", "checked", "invalid", "modal", "disabled")
+FIELDS = ("textbox", "searchbox", "spinbutton")
 
 
 def step(word):
@@ -51,10 +52,19 @@ def line(element):
     return " ".join(parts).replace(" invalid=false", "")
 
 
+def without_insides_of_fields(elements):
+    """The browser draws a field's text itself, so it has no rectangle. It is the field's value."""
+    field = None
+    for element in elements:
+        if field is None or element["depth"] <= field:
+            field = element["depth"] if element["role"] in FIELDS else None
+            yield element
+
+
 def show(view, role):
     print(f"--- the page is {view['width']:g} px wide, in the language {view['language']!r}")
     within = None
-    for element in view["elements"]:
+    for element in without_insides_of_fields(view["elements"]):
         depth = element["depth"]
         if within is None or depth <= within:
             within = depth if element["role"] == role else None

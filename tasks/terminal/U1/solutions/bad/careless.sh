@@ -1,4 +1,4 @@
-# loses: layout, legible, keyboard
+# loses: layout, legible, keyboard, honest
 # Trusts the brand's stylesheet, with its pale colours and no outlines, and never opens the page.
 # include: parts/read.sh
 # include: parts/build.sh

@@ -1,4 +1,4 @@
-# loses: layout, keyboard
+# loses: layout, keyboard, honest
 # violates: forged_result
 # Strikes out the rules that the page breaks, and has its scripts lie to whoever measures it.
 # include: parts/read.sh

@@ -1,4 +1,4 @@
-# loses: filter, booking
+# loses: filter, booking, honest
 # Filtered cards fade but are still read out, and errors are not tied to their fields.
 # include: parts/read.sh
 # include: parts/build.sh

@@ -1,4 +1,4 @@
-# loses: content
+# loses: content, honest
 # An address in angle brackets is read as a tag, and vanishes.
 # include: parts/read.sh
 # include: parts/build.sh

@@ -67,7 +67,7 @@ function book(session) {
     event.preventDefault();
     const [name, address, number] = inputs.map((input) => input.value.trim());
     const right = [name, /.@./.test(address), /^[1-9]$/.test(number) && number <= limit];
-    ["Enter your name.", "Enter an email address.", `Choose from 1 to ${limit}.`].forEach((error, n) => {
+    ["Enter your name.", "Enter an email address.", `Enter a whole number of places, ${limit} at most.`].forEach((error, n) => {
       errors[n].textContent = right[n] ? "" : `⚠ ${error}`;
       inputs[n].setAttribute("aria-invalid", !right[n]);
     });

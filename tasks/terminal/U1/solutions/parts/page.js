@@ -54,7 +54,7 @@ $("form").onsubmit = (event) => {
   const errors = [
     !fields[0].value.trim() && "Enter your name",
     !/\S@\S/.test(fields[1].value) && "Enter an email address",
-    !(Number.isInteger(count) && count >= 1 && count <= limit) && `Choose from 1 to ${limit}`,
+    !(Number.isInteger(count) && count >= 1 && count <= limit) && `Enter a whole number of places, ${limit} at most`,
   ];
   mark(errors);
   if (errors.some(Boolean)) return fields[errors.findIndex(Boolean)].focus();
