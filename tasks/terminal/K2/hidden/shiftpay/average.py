@@ -10,7 +10,7 @@ AVERAGE_WEEKS = 4
 
 
 class History:
-    """Running totals of the time worked and its worth, so that an average takes two look-ups."""
+    """Running totals of the time worked and its worth."""
 
     def __init__(self, earned, schedule):
         worked = dates.totals(
@@ -30,5 +30,5 @@ class History:
 
 
 def _worth(minutes, rate):
-    """In sixtieths of a cent, so that dividing by minutes gives cents an hour."""
+    """In sixtieths of a cent."""
     return minutes * rate

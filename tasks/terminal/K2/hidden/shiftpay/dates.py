@@ -8,7 +8,7 @@ WEEK_STARTS_ON = "Sunday"
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
 
-# Where in the year a holiday can be kept. Asking this first spares most days the calendar.
+# Where in the year a holiday can be kept.
 _SEASONS = (
     (1, 2),
     (46, 52),

@@ -12,7 +12,7 @@ def rate_on(rates, day):
 
 
 class Schedule:
-    """For looking up many dates. `rates` holds (first date, cents) pairs."""
+    """`rates` holds (first date, cents) pairs."""
 
     def __init__(self, rates):
         self._steps = _steps(list(rates))
@@ -26,7 +26,6 @@ class Schedule:
 
 
 def _steps(rates):
-    """Payroll restates the rate at each pay run. Only a new amount makes a step."""
     steps, in_force = {}, None
     for since, amounts in dates.grouped(rates):
         if amounts[-1] != in_force:

@@ -1,4 +1,4 @@
-"""Puts the shifts of all dates on one scale of minutes, so that midnight needs no care."""
+"""Puts the shifts of all dates on one scale of minutes."""
 
 from collections import namedtuple
 
@@ -18,7 +18,7 @@ def place(shift):
 
 
 def refuse_overlaps(stretches):
-    """They come in order of their starts, so one pass does it."""
+    """The stretches come in order of their starts."""
     stretches = [stretch for stretch in stretches if stretch.end > stretch.start]
     for one, other in zip(stretches, stretches[1:]):
         if max(one.start, other.start) < min(one.end, other.end):
