@@ -9,7 +9,7 @@ export PATH := $(PATH):$(CURDIR)/.tools/uv/bin
 demo: setup
 	.venv/bin/ledger demo $(if $(MODEL),--model '$(MODEL)') $(if $(BASE_URL),--base-url '$(BASE_URL)')
 
-test: lint .tools/ollama/ready
+test: lint .tools/real-models-ready
 	@scripts/setup --for-tests
 	.venv/bin/pytest
 
@@ -26,7 +26,7 @@ bench: setup
 setup:
 	@scripts/setup
 
-.tools/ollama/ready: $(addprefix tests/real_model/,Modelfile install.py ollama.py) | setup
+.tools/real-models-ready: $(addprefix tests/real_model/,Modelfile install.py llamacpp.py ollama.py) | setup
 	uv run --no-sync --with 'py-rattler==0.30.*' --with 'huggingface-hub==2.*' \
 		python -m tests.real_model.install
 	touch $@

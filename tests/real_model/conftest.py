@@ -1,14 +1,15 @@
 import os
+import secrets
 from collections.abc import Iterator
 from typing import NoReturn
 
 import pytest
 
-from tests.real_model import ollama
+from tests.real_model import llamacpp, ollama, servers
 
 
 def _missing(what: str) -> NoReturn:
-    message = f"{what} is not in {ollama.HOME}; `make test` installs it"
+    message = f"{what} is not in {servers.TOOLS}; `make test` installs it"
     if os.environ.get("CI"):
         pytest.fail(message, pytrace=False)
     pytest.skip(message)
@@ -16,10 +17,33 @@ def _missing(what: str) -> NoReturn:
 
 @pytest.fixture(scope="session")
 def ollama_server() -> Iterator[ollama.Server]:
-    """A real Ollama on loopback that serves `ollama.MODEL`."""
+    """A real Ollama on loopback that serves `ollama.MODEL` and `ollama.Q4_MODEL`."""
     if not ollama.BINARY.exists():
         _missing("Ollama")
     with ollama.serve() as server:
-        if server.digest() is None:
-            _missing(f"The model {ollama.MODEL}")
+        for name in ollama.MODEL, ollama.Q4_MODEL:
+            if server.digest(name) is None:
+                _missing(f"The model {name}")
         yield server
+
+
+@pytest.fixture
+def spare_name(ollama_server: ollama.Server) -> Iterator[str]:
+    """A second name for `ollama.MODEL`, which a test may point at other weights."""
+    name = f"spare-{secrets.token_hex(4)}"
+    ollama_server.command("cp", ollama.MODEL, name)
+    yield name
+    ollama_server.command("rm", name)
+
+
+@pytest.fixture(scope="session")
+def llamacpp_installed() -> None:
+    if not (llamacpp.BINARY.exists() and llamacpp.GGUF.exists()):
+        _missing("llama.cpp, or its model,")
+
+
+@pytest.fixture(scope="session")
+def llamacpp_url(llamacpp_installed: None) -> Iterator[str]:
+    """A real llama.cpp on loopback that serves `llamacpp.MODEL`, with tools."""
+    with llamacpp.serve() as url:
+        yield url

@@ -1,25 +1,22 @@
 """The tests' private Ollama: where it lives, and how to run it."""
 
-import json
 import os
-import socket
 import subprocess
-import time
-import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-MODEL = "smollm2-terminal"
+from tests.real_model import servers
 
-HOME = Path(__file__).resolve().parents[2] / ".tools" / "ollama"
+MODEL = "smollm2-terminal"
+Q4_MODEL = "smollm2-terminal-q4"
+
+HOME = servers.TOOLS / "ollama"
 PREFIX = HOME / "env"
 BINARY = PREFIX / "bin" / "ollama"
 LOG = HOME / "serve.log"
-
-START_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -38,44 +35,26 @@ class Server:
         }
 
     def get(self, path: str) -> Any:
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(self.url + path, timeout=START_SECONDS) as response:
-            return json.load(response)
+        return servers.get(self.url + path)
 
-    def digest(self) -> str | None:
-        """The digest of the test model, or None if it has not been created."""
+    def command(self, *arguments: str, cwd: Path | None = None) -> str:
+        """Runs `ollama ARGUMENTS` against this server, and returns what it prints."""
+        done = subprocess.run(
+            [BINARY, *arguments], cwd=cwd, env=self.environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise RuntimeError(f"ollama {arguments[0]} failed; see {LOG}\n{done.stderr[-2000:]}")
+        return done.stdout
+
+    def digest(self, name: str = MODEL) -> str | None:
+        """The digest of a model, or None if it has not been created."""
         digests = {model["name"]: model["digest"] for model in self.get("/api/tags")["models"]}
-        return digests.get(f"{MODEL}:latest")
+        return digests.get(f"{name}:latest")
 
 
 @contextmanager
 def serve() -> Iterator[Server]:
     """Runs `ollama serve` on a free loopback port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        server = Server(f"http://127.0.0.1:{probe.getsockname()[1]}")
-    with LOG.open("wb") as log:
-        process = subprocess.Popen(
-            [BINARY, "serve"], env=server.environment, stdout=log, stderr=subprocess.STDOUT
-        )
-    try:
-        _wait_until_ready(server, process)
+    server = Server(f"http://127.0.0.1:{servers.free_port()}")
+    with servers.running([BINARY, "serve"], server.environment, LOG, f"{server.url}/api/version"):
         yield server
-    finally:
-        process.terminate()  # Ollama stops its model runners on SIGTERM, but not on SIGKILL.
-        try:
-            process.wait(timeout=30)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
-
-
-def _wait_until_ready(server: Server, process: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
-        try:
-            server.get("/api/version")
-        except OSError:
-            time.sleep(0.05)
-        else:
-            return
-    raise RuntimeError(f"Ollama did not start:\n{LOG.read_text(errors='replace')}")
