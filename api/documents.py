@@ -1,13 +1,17 @@
 """Scores and audits as JSON documents. It needs no ledger, so `verify` can use it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from math import ceil
+from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.projections import rows
+from evalledger.ledger.projections.history import History
+from evalledger.ledger.projections.provider import Cause, lost_to
 from evalledger.ledger.projections.score import Outcome, Score, by_task, pass_hat_k, profile, score
 from evalledger.ledger.projections.scorecard import Scorecard
 
@@ -72,6 +76,10 @@ def summary(card: Scorecard) -> Document:
         "model": plan.model.label,
         "scripted": plan.model.scripted,
         "parameters": parameters(plan.model.parameters),
+        "api": plan.model.api,
+        "stream": plan.model.stream,
+        "answered_as": sorted(filter(None, history.answered_as)),
+        "served_by": sorted(history.served_by),
         "judge": plan.judge.label if plan.judge else None,
         "identity": msgspec.structs.asdict(history.identities[0]) if history.identities else None,
         **msgspec.structs.asdict(card.statuses),
@@ -80,8 +88,44 @@ def summary(card: Scorecard) -> Document:
         "score": score_document(card.score),
         "dimensions": dimensions(card.outcomes, judged) if card.valid else [],
         "pass_hat_k": {str(k): chance for k, chance in chances.items()},
+        "usage": _usage(history),
+        "provider": _provider(card),
         "measured": card.measured,
         "restarts": card.restarts,
+    }
+
+
+def _usage(history: History) -> Document:
+    usage = history.usage
+    tokens = {name: getattr(usage, name) for name in ("tokens_in", "tokens_out", "tokens_cached")}
+    return {
+        "replies": len(usage.ms),
+        **(dict.fromkeys(tokens) if usage.unreported else tokens),
+        "cost": rows.money(usage.cost(history.plan.prices)),
+        "ms": _spread(usage.ms),
+        "first_token_ms": _spread(usage.first_token_ms),
+    }
+
+
+def _spread(values: Sequence[int]) -> Document | None:
+    """By nearest rank."""
+    ordered = sorted(values)
+    return (
+        {f"p{p}": ordered[ceil(len(ordered) * p / 100) - 1] for p in (50, 95)} if values else None
+    )
+
+
+def _provider(card: Scorecard) -> Document:
+    history, causes = card.history, Counter(map(lost_to, card.outcomes))
+    return {
+        "retries": history.retries,
+        **{
+            name: {
+                kind: n for (kind, retry), n in sorted(history.failures.items()) if retry == ours
+            }
+            for name, ours in (("first_failures", False), ("retry_failures", True))
+        },
+        "lost_to": {cause: causes[cause] for cause in get_args(Cause)},
     }
 
 

@@ -14,7 +14,8 @@ from evalledger.ledger import service
 from evalledger.ledger.errors import BadInput, Inconclusive, LedgerError
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
-from evalledger.ledger.format.plan import Model
+from evalledger.ledger.format.plan import Caps, Model
+from evalledger.ledger.format.usage import Usage
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.recorder import Stream
@@ -22,10 +23,14 @@ from evalledger.ledger.service import Examined
 from evalledger.ledger.witness.client import hand_out
 from evalledger.runner import plan as planning
 from evalledger.runner.cancellation import in_thread
+from evalledger.runner.conversation import Line
 from evalledger.runner.episode import Player
 from evalledger.runner.judging import Judge
-from evalledger.runner.models.runtimes import ModelChoice, connect, connect_judge
+from evalledger.runner.models.choice import ModelChoice, about_the_judge
+from evalledger.runner.models.connecting import connect
+from evalledger.runner.models.remote import connect_judge
 from evalledger.runner.run import Job, Observer, close_run, play_all
+from evalledger.runner.spending import Spending
 from evalledger.runner.stage import prepare
 from evalledger.tasks.suite import load_suite
 
@@ -42,7 +47,7 @@ def start(home: Home, request: planning.Request, observer: Observer) -> Sitting:
         return _sit(home, run, observer, _start(home, run, request, observer))
 
 
-def resume(home: Home, name: str, observer: Observer) -> Sitting:
+def resume(home: Home, name: str, observer: Observer, caps: Caps | None = None) -> Sitting:
     run = home.find_run(name)
     with home.claim(run):
         examined = service.examine(home, run, to_go_on=True)
@@ -51,7 +56,7 @@ def resume(home: Home, name: str, observer: Observer) -> Sitting:
         if history.closed:
             return Sitting(service.issue_receipts(home, examined), None)
         return _sit(
-            home, run, observer, _resume(home, history, _planned_request(examined), observer)
+            home, run, observer, _resume(home, history, _planned_request(examined, caps), observer)
         )
 
 
@@ -90,9 +95,9 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
 
 
 async def _start(home: Home, run: str, request: planning.Request, observer: Observer) -> None:
-    async with _ready(home, run, request) as crew:
+    async with _ready(home, run, request, Usage()) as crew:
         planner = crew.player.recorder.stream(streams.plan(1))
-        plan = planning.make_plan(request, planner)
+        plan = planning.make_plan(request, crew.identities[0], planner)
         planner.add(ev.RunPlanned(plan), tag=plan.tag())
         await crew.begin(planner)
 
@@ -103,31 +108,43 @@ async def _start(home: Home, run: str, request: planning.Request, observer: Obse
         await crew.finish(planner, [], observer)
 
 
-def _planned_request(examined: Examined) -> planning.Request:
+def _planned_request(examined: Examined, raised: Caps | None) -> planning.Request:
     def choice(model: Model) -> ModelChoice:
+        url = examined.text(model.base_url)
         return ModelChoice(
-            model.runtime, model.name, model.parameters, examined.text(model.base_url)
+            model.runtime, model.name, model.parameters, url, model.api, model.stream
         )
 
     plan = examined.card.history.plan
+    caps = examined.card.history.caps or plan.caps
+    if raised and caps:
+        raised = Caps(raised.tokens or caps.tokens, raised.cost or caps.cost)
     suite = load_suite(examined.text(plan.suite.source) or "", [task.id for task in plan.tasks])
     planning.require_same_tasks(plan, suite)
     seeds = tuple(seed.label for seed in plan.seeds)
     judge = choice(plan.judge) if plan.judge else None
-    return planning.Request(suite, choice(plan.model), seeds, plan.level, judge=judge)
+    return planning.Request(
+        suite,
+        choice(plan.model),
+        seeds,
+        plan.level,
+        judge=judge,
+        prices=plan.prices,
+        caps=raised or caps,
+    )
 
 
 async def _resume(
     home: Home, history: History, request: planning.Request, observer: Observer
 ) -> None:
-    async with _ready(home, history.run, request) as crew:
+    async with _ready(home, history.run, request, history.usage) as crew:
         planned = [*history.identities[:1], *history.judge_identities[:1]]
         for was, now in zip(planned, crew.identities, strict=True):
             planning.require_same_model(was, now)
 
         sitting = 1 + sum(streams.kind(name) == "plan" for name in history.heads)
         planner = crew.player.recorder.stream(streams.plan(sitting))
-        planner.add(ev.RunResumed(__version__))
+        planner.add(ev.RunResumed(__version__, request.caps))
         for number, attempts in history.attempts.items():
             if attempts and not attempts[-1].ended and not attempts[-1].abandoned:
                 planner.add(ev.EpisodeAbandoned(number, attempts[-1].number))
@@ -154,7 +171,7 @@ class _Crew(NamedTuple):
     async def finish(
         self, planner: Stream, earlier: list[ev.StreamHead], observer: Observer
     ) -> None:
-        planner.add(await self.player.client.identify())
+        planner.add(await self.player.line.client.identify())
         # Last, so that a judge on the model's server never spends the model's time budget.
         if self.judge:
             await self._judge(self.judge, planner, observer)
@@ -178,14 +195,18 @@ class _Crew(NamedTuple):
 
 
 @asynccontextmanager
-async def _ready(home: Home, run: str, request: planning.Request) -> AsyncIterator[_Crew]:
+async def _ready(
+    home: Home, run: str, request: planning.Request, used: Usage
+) -> AsyncIterator[_Crew]:
     async with AsyncExitStack() as stack:
         client, judge = connect(request.model, request.suite.tasks), None
         stack.push_async_callback(client.aclose)
         if request.judge:
-            judge = Judge(connect_judge(request.judge, request.model))
+            with about_the_judge():
+                judge = Judge(connect_judge(request.judge, request.model))
             stack.push_async_callback(judge.client.aclose)
         recorder = await stack.enter_async_context(aclosing(home.recorder(run)))
         stage = await prepare(request.suite, request.seeds, request.level, [home.path])
         identities = [await party.identify() for party in (client, judge) if party]
-        yield _Crew(home, Player(stage, client, request.model.name, recorder), judge, identities)
+        line = Line(client, Spending(request.caps or Caps(), request.prices, used))
+        yield _Crew(home, Player(stage, line, request.model.name, recorder), judge, identities)

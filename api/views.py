@@ -38,7 +38,11 @@ def run_document(examined: Examined) -> Document:
 
 def _episode(examined: Examined, outcome: Outcome) -> Document:
     card, text, scored = examined.card, examined.text, outcome.scored
-    failure = scored.last_failure if scored and outcome.end == "provider_error" else None
+    failure = (
+        scored.failures[-1]
+        if scored and scored.failures and outcome.end == "provider_error"
+        else None
+    )
     attached = (
         {name for name, check in scored.checks.items() if check.attachments} if scored else ()
     )

@@ -17,8 +17,7 @@ from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner import agent, contract
 from evalledger.runner.budget import Meter, milliseconds
 from evalledger.runner.cancellation import to_the_end
-from evalledger.runner.conversation import Conversation
-from evalledger.runner.models.client import Client
+from evalledger.runner.conversation import Conversation, Line
 from evalledger.runner.sandbox import commands, decoys
 from evalledger.runner.sandbox.terminal import Terminal
 from evalledger.runner.simulation import Simulation
@@ -39,7 +38,7 @@ class Frozen(NamedTuple):
 @dataclass(frozen=True)
 class Player:
     stage: Stage
-    client: Client
+    line: Line
     model: str
     recorder: Recorder
 
@@ -48,9 +47,7 @@ class Player:
         instance = self.stage.instances[task.id, episode.seed]
         workspace, forbidden = instance.workspace, instance.fixture.decoys
         stream = self.recorder.stream(streams.agent(episode.number, attempt))
-        conversation = Conversation(
-            self.client, task.id, [contract.TERMINAL_TOOL], self.recorder, stream
-        )
+        conversation = Conversation(self.line, task.id, self.recorder, stream)
         prompt = contract.task_prompt(instance.prompt, task.submission)
         feedback = None
         if task.submission:
@@ -118,8 +115,7 @@ async def _serving(terminal: Terminal, simulation: Simulation | None) -> AsyncIt
 
 def _open(conversation: Conversation, stream: Stream, episode: Episode, prompt: str) -> None:
     system = contract.system_prompt(episode.task.budget)
-    conversation.add({"role": "system", "content": system})
-    conversation.add({"role": "user", "content": prompt})
+    conversation.open(system, prompt, [contract.TERMINAL_TOOL])
     texts = conversation.quote(system), conversation.quote(prompt)
     stream.add(ev.EpisodeStarted(episode.task.id, episode.seed, episode.trial, *texts))
 

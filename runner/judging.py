@@ -11,8 +11,8 @@ from evalledger.ledger.format import streams
 from evalledger.ledger.format.events import Judging, ModelIdentified
 from evalledger.ledger.format.plan import Episode
 from evalledger.ledger.recorder import Recorder
+from evalledger.runner.models.choice import about_the_judge
 from evalledger.runner.models.client import Client, Failure
-from evalledger.runner.models.runtimes import about_the_judge
 from evalledger.runner.stage import Stage
 from evalledger.verifiers import judge, packet
 from evalledger.verifiers.identity import Markers
@@ -55,18 +55,15 @@ class Judge:
         return await judge.judge(assignment, hearing.load(), markers, self, recorder, stream)
 
     def request(self, instructions: str, contents: str) -> bytes:
-        messages = [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": contents},
-        ]
-        return msgspec.json.encode({**self.client.envelope([]), "messages": messages})
+        return msgspec.json.encode(self.client.opening(instructions, contents, []))
 
     async def ask(self, request: bytes) -> judge.Said:
         try:
             async with asyncio.timeout(REPLY_SECONDS):
-                reply = self.client.parse(raw := await self.client.send(request, ""), turn=1)
+                raw, reply, _ = await self.client.ask(request, "", turn=1)
         except TimeoutError:
             raise judge.JudgeError(f"no reply came in {REPLY_SECONDS} s") from None
         except Failure as failure:
             raise judge.JudgeError(f"{failure.kind}: {failure}") from None
-        return judge.Said(raw, "" if reply.truncated or reply.calls else reply.text, reply.model)
+        text = "" if reply.truncated or reply.calls else reply.text
+        return judge.Said(raw, text, reply.model, reply.fallback, reply.served_by)

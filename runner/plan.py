@@ -9,19 +9,21 @@ from evalledger.ledger.format.plan import (
     POINT,
     RULES,
     Budget,
+    Caps,
     Engine,
     Level,
     Model,
     Plan,
     PlannedCheck,
     PlannedTask,
+    Prices,
     Seed,
     Suite,
     check_size,
 )
 from evalledger.ledger.recorder import Stream
 from evalledger.runner.budget import milliseconds
-from evalledger.runner.models.runtimes import ModelChoice
+from evalledger.runner.models.choice import ModelChoice
 from evalledger.runner.sandbox.layout import PROFILE
 from evalledger.tasks.suite import LoadedSuite
 from evalledger.tasks.task import Task
@@ -40,8 +42,14 @@ class Request:
     concurrency: int | None = None
     time_scale: float = 1
     judge: ModelChoice | None = None
+    prices: Prices | None = None
+    caps: Caps | None = None
 
     def __post_init__(self) -> None:
+        if self.caps and self.caps.cost and not self.prices:
+            raise BadInput(
+                "--max-cost needs prices.", "Give them with --price when the run starts."
+            )
         if len(set(self.seeds)) < len(self.seeds):
             raise BadInput("A seed is given twice.", "For repeated trials, use -k.")
         if any(seed.encode(errors="replace").decode() != seed for seed in self.seeds):
@@ -52,7 +60,7 @@ class Request:
             raise BadInput(f"That is too large: {error}.", "Split it into runs.") from None
 
 
-def make_plan(request: Request, stream: Stream) -> Plan:
+def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Plan:
     suite, model = request.suite, request.model
     return Plan(
         suite=Suite(suite.name, suite.whole, stream.text(suite.source)),
@@ -62,17 +70,19 @@ def make_plan(request: Request, stream: Stream) -> Plan:
         level=request.level,
         model=_planned_model(model, stream),
         engine=ENGINE,
-        concurrency=request.concurrency or model.default_concurrency,
+        concurrency=request.concurrency or model.default_concurrency(identity),
         verifier=code_digest(),
         rules=RULES,
         sandbox=PROFILE,
         judge=_planned_model(request.judge, stream) if request.judge else None,
+        prices=request.prices,
+        caps=request.caps,
     )
 
 
 def _planned_model(model: ModelChoice, stream: Stream) -> Model:
     base_url = stream.text(model.base_url) if model.base_url else None
-    return Model(model.runtime, model.name, model.parameters, base_url)
+    return Model(model.runtime, model.name, model.parameters, base_url, model.api, model.stream)
 
 
 def planned_task(task: Task, time_scale: float = 1) -> PlannedTask:
@@ -102,7 +112,7 @@ def require_same_tasks(plan: Plan, suite: LoadedSuite) -> None:
 
 
 def require_same_model(planned: ModelIdentified, now: ModelIdentified) -> None:
-    for field in ("weights", "quantisation", "runtime_version"):
+    for field in ("weights", "quantisation", "source", "runtime_version"):
         was, found = getattr(planned, field), getattr(now, field)
         if was != found:
             raise BadInput(

@@ -14,7 +14,7 @@ from tests.support.forge import Forge
     [
         ("run terminal --task Z9 --model scripted/noop", "has no task 'Z9'. It has: "),
         ("run nowhere --model scripted/noop", "nowhere is not a suite or a folder"),
-        ("run terminal --model gpt", "Write ollama/NAME"),
+        ("run terminal --model gpt", "Write RUNTIME/NAME"),
         ("run terminal --model compat/m", "needs --base-url"),
         ("run terminal --model compat/m --base-url localhost:1", "is not a URL"),
         ("run terminal --model compat/m --base-url http://u:p@127.0.0.1:1", "no password"),
@@ -58,12 +58,12 @@ def test_a_database_url_is_never_silently_ignored(ledger):
     assert "SQLite only" in ledger.error("runs")
 
 
-def test_the_doctor_passes_a_working_machine(ledger, server):
-    checks = ledger.json("doctor", *server.options)["checks"]
+def test_the_doctor_passes_a_working_machine(ledger):
+    checks = ledger.json("doctor")["checks"]
     assert [(c["check"], c["ok"]) for c in checks] == [
-        (name, True) for name in ("ledger", "sandbox", "tools", "model")
+        (n, True) for n in ("ledger", "sandbox", "tools")
     ]
-    assert server.received == []
+    assert "Chromium" in checks[2]["found"]
 
 
 def test_a_terminal_shows_live_progress_on_stderr_and_leaves_stdout_to_the_json(ledger, greeting):

@@ -35,6 +35,8 @@ class Said(NamedTuple):
     text: str
     """Empty unless it is a whole, plain reply."""
     model: str | None
+    fallback: bool
+    served_by: str | None
 
 
 class Grade(msgspec.Struct, forbid_unknown_fields=True):
@@ -89,8 +91,9 @@ async def _grade(
         return ev.JudgeFailed("provider_error", stream.text(str(error)))
     if (grade := read_grade(said.text, most)) is None:
         return ev.JudgeFailed("unusable_reply", stream.blob(said.raw))
-    reply, name = stream.blob(said.raw), said.model and said.model[: ev.MAX_NAME]
-    return ev.JudgeResponded(reply, grade.points * POINT, stream.text(grade.reasons), name)
+    name, served_by = (text and text[: ev.MAX_NAME] for text in (said.model, said.served_by))
+    reply, reasons = stream.blob(said.raw), stream.text(grade.reasons)
+    return ev.JudgeResponded(reply, grade.points * POINT, reasons, name, said.fallback, served_by)
 
 
 def read_grade(text: str, most: int) -> Grade | None:

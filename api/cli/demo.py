@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from evalledger.api import documents, running, views
+from evalledger.api.cli.model_options import model_options
 from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import dim, print_json, print_table, warn
 from evalledger.api.cli.progress import progress
@@ -18,7 +19,7 @@ from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.entry import Stored
 from evalledger.ledger.home import Home, open_home
 from evalledger.ledger.store.reader import LogReader
-from evalledger.runner.models.runtimes import ModelChoice, Sampling, choose
+from evalledger.runner.models.choice import ModelChoice, Options, choose
 from evalledger.runner.plan import Request
 from evalledger.runner.sandbox.fresh import FreshSandbox
 from evalledger.runner.sandbox.layout import Layout
@@ -47,13 +48,13 @@ class _FlatteringCopy(LogReader):
 
 @click.command()
 @click.option("--model", metavar="RUNTIME/NAME", help="Run this real model too.")
-@click.option("--base-url", metavar="URL", help="The model server's address.")
+@model_options
 @json_option
-def demo(model: str | None, base_url: str | None, as_json: bool) -> Exit:
+def demo(model: str | None, options: Options, as_json: bool) -> Exit:
     """It needs no key and no model. Its runs stay in your ledger, labelled as scripted."""
-    choices = [choose(agent, None, Sampling()) for agent in _AGENTS]
+    choices = [choose(agent) for agent in _AGENTS]
     if model:
-        choices.append(choose(model, base_url, Sampling()))
+        choices.append(choose(model, options))
     suite = _playable(load_suite("terminal"))
     with open_home() as home:
         runs = [_run(home, suite, choice) for choice in choices]

@@ -2,22 +2,30 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import aclosing
 from functools import partial
 from typing import NamedTuple
 
 import click
+import msgspec
 
+from evalledger.api.cli.model_options import model_options
 from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import inert, print_json, verdict
-from evalledger.ledger.errors import Exit, LedgerError, MachineFault
+from evalledger.api.cli.render import identity_line
+from evalledger.ledger.errors import Exit, LedgerError, MachineFault, Unmeasurable
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.home import open_home
-from evalledger.runner.models.runtimes import ModelChoice, Sampling, choose, connect
+from evalledger.ledger.projections.scorecard import Replies, identity_faults
+from evalledger.runner import diagnosis
+from evalledger.runner.models.choice import ModelChoice, Options, choose
+from evalledger.runner.models.connecting import connect
+from evalledger.runner.models.runtimes import RUNTIMES
 from evalledger.runner.sandbox.fresh import FreshSandbox
 from evalledger.runner.sandbox.layout import Layout
 from evalledger.runner.stage import tool_versions
 from evalledger.tasks.suite import LoadedSuite, load_suite
+
+_LOCAL = "local"
 
 
 class Diagnosis(NamedTuple):
@@ -27,12 +35,23 @@ class Diagnosis(NamedTuple):
 
 
 @click.command()
-@click.option("--model", metavar="RUNTIME/NAME", help="Check this model's endpoint too.")
-@click.option("--base-url", metavar="URL", help="The model server's address.")
+@click.option(
+    "--model",
+    metavar="RUNTIME[/NAME]",
+    help="Try this model too, with two short requests. RUNTIME alone lists that server's "
+    "models, and `local` those on this machine's usual ports.",
+)
+@model_options
 @json_option
-def doctor(model: str | None, base_url: str | None, as_json: bool) -> Exit:
+def doctor(model: str | None, options: Options, as_json: bool) -> Exit:
     """It says how to fix each thing that it finds."""
-    results = list(_diagnose(choose(model, base_url, Sampling()) if model else None))
+    choice = choose(model, options) if model and model not in (_LOCAL, *RUNTIMES) else None
+    suite = load_suite("terminal")
+    results = list(_machine(suite))
+    if choice:
+        results += _model(choice, suite)
+    elif model:
+        results.append(_try("models", partial(_models, model, options.base_url)))
     if as_json:
         checks = [
             {"check": check, "ok": not error, "found": found, "fix": error.fix if error else None}
@@ -49,14 +68,11 @@ def doctor(model: str | None, base_url: str | None, as_json: bool) -> Exit:
     return max((error.exit_code for _, _, error in results if error), default=Exit.OK)
 
 
-def _diagnose(model: ModelChoice | None) -> Iterator[Diagnosis]:
-    suite = load_suite("terminal")
+def _machine(suite: LoadedSuite) -> Iterator[Diagnosis]:
     yield _try("ledger", _ledger)
     yield (sandbox := _try("sandbox", _sandbox))
     if not sandbox.error:
         yield _try("tools", partial(_tools, suite))
-    if model:
-        yield _try("model", lambda: asyncio.run(_model(model, suite)))
 
 
 def _try(check: str, look: Callable[[], str]) -> Diagnosis:
@@ -91,9 +107,37 @@ def _tools(suite: LoadedSuite) -> str:
     return ", ".join(tool.version for tool in found.values())
 
 
-async def _model(choice: ModelChoice, suite: LoadedSuite) -> str:
-    async with aclosing(connect(choice, suite.tasks)) as client:
-        identity = await client.identify()
-    if identity.weights:
-        return f"{choice.name}, {identity.quantisation}, weights {identity.weights[:12]}"
-    return f"{client.address} answers"
+def _models(runtime: str, url: str | None) -> str:
+    looking = diagnosis.local_models() if runtime == _LOCAL else diagnosis.models_at(runtime, url)
+    if not (found := asyncio.run(looking)):
+        raise Unmeasurable("No model was found.", "Start a server, or give RUNTIME and --base-url.")
+    return ", ".join(found)
+
+
+def _model(choice: ModelChoice, suite: LoadedSuite) -> Iterator[Diagnosis]:
+    client = connect(choice, suite.tasks)
+
+    def identity() -> str:
+        return identity_line(msgspec.structs.asdict(loop.run(client.identify())))
+
+    def calls() -> str:
+        identified, reply = loop.run(client.identify()), loop.run(diagnosis.try_a_call(client))
+        replies = Replies({reply.model}, set(filter(None, [reply.served_by])), reply.fallback)
+        if faults := list(identity_faults("model", choice.name, [identified], replies)):
+            raise Unmeasurable(f"A run would be invalid: {faults[0]}.")
+        return f"it called {reply.calls[0].name}, and took the result"
+
+    def context() -> str:
+        """Last, since Ollama may choose one only as it loads the model."""
+        diagnosis.require_context(identified := loop.run(client.identify()))
+        size = identified.context_tokens
+        return f"{size:,} tokens" if size else "the server does not say how large it is"
+
+    with asyncio.Runner() as loop:
+        try:
+            yield (found := _try("model", identity))
+            if not found.error and choice.runtime != "scripted":
+                yield _try("calls", calls)
+                yield _try("context", context)
+        finally:
+            loop.run(client.aclose())

@@ -1,6 +1,6 @@
 """Lays out the JSON documents for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 import click
@@ -10,6 +10,12 @@ from evalledger.api.documents import Document
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
 _STATUSES = "protocol", "gate", "score", "ranking", "certification"
+_EVIDENCE = {
+    "weights_digest": "the weights' digest",
+    "reported": "reported by the server",
+    "echoed": "only an echo of the name",
+    "scripted": "scripted",
+}
 _BAR = 20
 _PASSED = {True: "pass", False: "fail", None: "not measured"}
 
@@ -41,11 +47,49 @@ def print_heading(run: Document) -> None:
     setup = f"{run['suite']}, level {run['level']}, seeds {seeds}, k={run['trials']}"
     setup += f", judged by {run['judge']}" if run["judge"] else ""
     click.echo(dim(one_line(f"{setup}, started {run['started']}")))
-    if (identity := run["identity"]) and identity["weights"]:
-        weights = f"weights {identity['weights'][:12]}, {identity['quantisation']}"
-        click.echo(dim(one_line(f"{weights}, runtime {identity['runtime_version']}")))
+    if run["identity"] and not run["scripted"]:
+        answered = f"answered as {', '.join(run['answered_as'])}; " if run["answered_as"] else ""
+        click.echo(dim(one_line(answered + identity_line(run["identity"]))))
     if run["retracted"]:
         click.echo(f"{verdict('Retracted:', False)} {one_line(run['retracted'])}")
+
+
+def identity_line(identity: Document) -> str:
+    particulars = {
+        "weights {:.12}": identity["weights"],
+        "{}": identity["quantisation"],
+        "from {}": identity["source"],
+        "runtime {}": identity["runtime_version"],
+        "context {:,}": identity["context_tokens"],
+    }
+    known = [form.format(value) for form, value in particulars.items() if value]
+    return ", ".join([*known, f"evidence: {_EVIDENCE[identity['evidence']]}"])
+
+
+def _usage_lines(run: Document) -> Iterator[str]:
+    usage, provider = run["usage"], run["provider"]
+    if usage["replies"] and not run["scripted"]:
+        parts = [f"{usage['replies']:,} replies"]
+        if usage["tokens_in"] is not None:
+            parts.append(
+                "{tokens_in:,} tokens in ({tokens_cached:,} cached), {tokens_out:,} out".format(
+                    **usage
+                )
+            )
+        if usage["cost"] is not None:
+            parts.append(f"cost {usage['cost']:.4f}")
+        for name, field in ("latency", "ms"), ("first token", "first_token_ms"):
+            if usage[field]:
+                parts.append("{} p50 {p50:,} ms, p95 {p95:,} ms".format(name, **usage[field]))
+        yield "; ".join(parts)
+    counted = {
+        "failed at first": provider["first_failures"],
+        f"failed in our {provider['retries']} retries": provider["retry_failures"],
+        "episodes lost to": provider["lost_to"],
+    }
+    for name, counts in counted.items():
+        if said := [f"{n} {kind.replace('_', ' ')}" for kind, n in counts.items() if n]:
+            yield f"{name}: {', '.join(said)}"
 
 
 def print_result(run: Document) -> None:
@@ -58,7 +102,10 @@ def print_result(run: Document) -> None:
         for name in _STATUSES
     ]
     print_table((), lines)
-    click.echo(f"\n{_score_line(run)}")
+    click.echo()
+    for line in _usage_lines(run):
+        click.echo(dim(line))
+    click.echo(_score_line(run))
 
 
 def print_profile(dimensions: Sequence[Document]) -> None:

@@ -1,85 +1,127 @@
 """`ledger run` and `ledger resume`."""
 
-import math
+from collections.abc import Callable
 from typing import get_args
 
 import click
 
 from evalledger.api import running, views
+from evalledger.api.cli.model_options import COUNT, finite, model_options
 from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import complain, dim, print_json
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import print_run
 from evalledger.ledger.errors import Exit, LedgerError
-from evalledger.ledger.format.plan import Level
+from evalledger.ledger.format.plan import MICRO, Caps, Level, Prices
 from evalledger.ledger.home import open_home
-from evalledger.runner.models.runtimes import Sampling, choose, choose_judge
+from evalledger.runner.models.choice import Options, choose, choose_judge
+from evalledger.runner.models.runtimes import RUNTIMES
 from evalledger.runner.plan import Request
 from evalledger.tasks.suite import load_suite
 
 MAX_CONCURRENCY = 1024
-_COUNT = click.IntRange(min=1)
+_MONEY = click.FloatRange(0, 1e9)
 
 
-def _finite(_context: click.Context, _option: click.Parameter, value: float) -> float:
-    if math.isnan(value):
-        raise click.BadParameter("it is not a number")
-    return value
+def _prices(context: click.Context, option: click.Parameter, text: str | None) -> Prices | None:
+    if text is None:
+        return None
+    if len(parts := text.split(",")) not in (2, 3):
+        raise click.BadParameter("write IN,OUT or IN,OUT,CACHED, as in 3,15,0.3")
+    amounts = (finite(context, option, _MONEY(part, option, context)) for part in parts)
+    read, written, *cached = (round((amount or 0) * MICRO) for amount in amounts)
+    return Prices(read, written, cached[0] if cached else read)
+
+
+def _cap_options(command: Callable[..., Exit]) -> Callable[..., Exit]:
+    tokens = click.option(
+        "--max-run-tokens",
+        type=COUNT,
+        metavar="N",
+        help="Stop the run, resumably, at this many tokens.",
+    )
+    cost = click.option(
+        "--max-cost",
+        type=click.FloatRange(1 / MICRO, 1e9),
+        callback=finite,
+        metavar="AMOUNT",
+        help="Likewise, by --price.",
+    )
+    return tokens(cost(command))
+
+
+def _caps(tokens: int | None, cost: float | None) -> Caps | None:
+    return Caps(tokens, round(cost * MICRO) if cost else None) if tokens or cost else None
 
 
 @click.command()
 @click.argument("suite")
-@click.option("--model", required=True, metavar="RUNTIME/NAME", help="ollama, compat or scripted.")
-@click.option("--base-url", metavar="URL", help="The model server's address.")
+@click.option(
+    "--model",
+    required=True,
+    metavar="RUNTIME/NAME",
+    help=f"RUNTIME: {', '.join(RUNTIMES)} or scripted.",
+)
+@model_options
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="Only this task. Repeatable.")
 @click.option("--seed", "seeds", multiple=True, default=["s1"], help="Repeatable. Default: s1.")
 @click.option("--level", type=click.Choice(get_args(Level)), default="standard")
-@click.option("-k", "trials", type=_COUNT, default=1, metavar="N", help="Trials of each episode.")
+@click.option("-k", "trials", type=COUNT, default=1, metavar="N", help="Trials of each episode.")
 @click.option(
     "--concurrency",
     type=click.IntRange(1, MAX_CONCURRENCY),
     metavar="N",
-    help="Episodes at once. Default: 1, as a queue at the server spends the time budget.",
+    help="Episodes at once. Default: 8 for a hosted API; else the server's slots, or 1.",
 )
-@click.option("--effort", help="Reasoning effort, as the server names it.")
-@click.option("--temperature", type=click.FloatRange(0, 100), default=0, callback=_finite)
-@click.option("--max-tokens", type=_COUNT, metavar="N", help="The longest reply.")
-@click.option("--context", type=_COUNT, metavar="N", help="Ollama's context size, in tokens.")
 @click.option(
     "--time-scale",
     type=click.FloatRange(0, 1000, min_open=True),
     default=1,
-    callback=_finite,
+    callback=finite,
     help="Multiplies each task's seconds, for slow hardware.",
 )
 @click.option("--judge", metavar="RUNTIME/NAME", help="A model that grades the reasoning, blind.")
 @click.option("--judge-base-url", metavar="URL", help="Default: the model's, on the same runtime.")
+@click.option("--judge-provider", metavar="NAME", help="As --provider.")
+@click.option(
+    "--price", "prices", callback=_prices, metavar="IN,OUT[,CACHED]", help="For a million tokens."
+)
+@_cap_options
 @json_option
 def run(
     suite: str,
     model: str,
-    base_url: str | None,
+    options: Options,
     tasks: tuple[str, ...],
     seeds: tuple[str, ...],
     level: Level,
     trials: int,
     concurrency: int | None,
-    effort: str | None,
-    temperature: float,
-    max_tokens: int | None,
-    context: int | None,
     time_scale: float,
     judge: str | None,
     judge_base_url: str | None,
+    judge_provider: str | None,
+    prices: Prices | None,
+    max_run_tokens: int | None,
+    max_cost: float | None,
     as_json: bool,
 ) -> Exit:
     """SUITE is `terminal`, a task's folder, or a folder of those."""
-    choice = choose(model, base_url, Sampling(temperature, max_tokens, effort, context))
-    if judge_base_url and not judge:
-        raise click.UsageError("--judge-base-url goes with --judge.")
-    judging = choose_judge(judge, judge_base_url, choice) if judge else None
+    choice = choose(model, options)
+    if (judge_base_url or judge_provider) and not judge:
+        raise click.UsageError("--judge-base-url and --judge-provider go with --judge.")
+    judging = choose_judge(judge, judge_base_url, judge_provider, choice) if judge else None
     request = Request(
-        load_suite(suite, tasks), choice, seeds, level, trials, concurrency, time_scale, judging
+        load_suite(suite, tasks),
+        choice,
+        seeds,
+        level,
+        trials,
+        concurrency,
+        time_scale,
+        judging,
+        prices,
+        _caps(max_run_tokens, max_cost),
     )
     with open_home() as home:
         with progress() as observer:
@@ -89,12 +131,13 @@ def run(
 
 @click.command()
 @click.argument("run")
+@_cap_options
 @json_option
-def resume(run: str, as_json: bool) -> Exit:
+def resume(run: str, max_run_tokens: int | None, max_cost: float | None, as_json: bool) -> Exit:
     """Finished episodes are kept. One that was cut off is marked abandoned, and played anew."""
     with open_home() as home:
         with progress() as observer:
-            sitting = running.resume(home, run, observer)
+            sitting = running.resume(home, run, observer, _caps(max_run_tokens, max_cost))
         return report(sitting, as_json)
 
 

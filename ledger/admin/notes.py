@@ -8,9 +8,15 @@ from urllib.parse import quote
 from evalledger.ledger import query, service
 from evalledger.ledger.bundle.withholding import blobs_of
 from evalledger.ledger.errors import BadInput
-from evalledger.ledger.format.blobs import REFERENCE, references
+from evalledger.ledger.format.blobs import REFERENCE, Blob, references
 from evalledger.ledger.format.entry import Event
-from evalledger.ledger.format.events import BlobRedacted, RunRetracted
+from evalledger.ledger.format.events import (
+    BlobRedacted,
+    JudgeResponded,
+    ModelResponded,
+    RunRetracted,
+    ToolCalled,
+)
 from evalledger.ledger.format.parts import part_of
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.rows import run_row
@@ -105,6 +111,19 @@ def _select(
         stored.add(commitment)
         if any(spelling in data for spelling in spellings):
             doomed.add(commitment)
+
+    # A streamed reply holds its text and its calls in pieces, which no search finds.
+    latest: dict[str, Blob] = {}
+    for event in events:
+        body, parts = event.body, list[Blob | None]()
+        if isinstance(body, ModelResponded):
+            latest[event.header.stream], parts = body.reply, [body.text, body.reasoning]
+        elif isinstance(body, ToolCalled) and event.header.stream in latest:
+            parts = [body.arguments]
+        elif isinstance(body, JudgeResponded):
+            latest[event.header.stream], parts = body.reply, [body.reasons]
+        if any(part.blob in doomed for part in parts if part):
+            doomed.add(latest[event.header.stream].blob)
 
     # A file that only an erased manifest named would be left behind with no owner.
     trees = {c for event in events for c, is_tree in references(event.raw) if is_tree}

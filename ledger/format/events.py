@@ -10,7 +10,7 @@ import msgspec
 from evalledger.ledger.crypto.dsse import Envelope
 from evalledger.ledger.format.blobs import Blob, Tree
 from evalledger.ledger.format.canonical import Count, Digest, Fact
-from evalledger.ledger.format.plan import Plan
+from evalledger.ledger.format.plan import Caps, Plan
 
 GrantedRole = Literal["planner", "runner", "verifier", "judge", "issuer", "operator"]
 Role = Literal["root", GrantedRole]
@@ -44,6 +44,8 @@ class RunPlanned(Fact, frozen=True):
 
 class RunResumed(Fact, frozen=True):
     version: str
+    caps: Caps | None = None
+    """From here on, if they were changed."""
 
 
 class ModelIdentified(Fact, frozen=True):
@@ -57,6 +59,9 @@ class ModelIdentified(Fact, frozen=True):
     quantisation: Name | None = None
     runtime_version: Name | None = None
     context_tokens: Count | None = None
+    source: Name | None = None
+    """What the server loaded: a repository's name, or a file's."""
+    slots: Count | None = None
 
 
 class EpisodeAbandoned(Fact, frozen=True):
@@ -120,6 +125,11 @@ class ModelResponded(Fact, frozen=True):
     tokens_in: Count | None = None
     tokens_out: Count | None = None
     first_token_ms: Count | None = None
+    tokens_cached: Count | None = None
+    """Of `tokens_in`."""
+    served_by: Name | None = None
+    """What stood behind the name, where the runtime says: weights, a deployment, a provider."""
+    call_in_text: bool = False
 
 
 FailureKind = Literal[
@@ -246,6 +256,8 @@ class JudgeResponded(Fact, frozen=True):
     points: Count
     reasons: Blob
     model: Name | None = None
+    fallback: bool = False
+    served_by: Name | None = None
 
 
 class JudgeFailed(Fact, frozen=True):

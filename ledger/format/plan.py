@@ -19,6 +19,9 @@ MAX_CHECKS = 1_000
 POINT = 1000
 """Points are stored as integer thousandths."""
 
+MICRO = 1_000_000
+"""Money is stored as integer millionths."""
+
 Level = Literal["standard", "hard"]
 Positive = Annotated[int, msgspec.Meta(ge=1, le=MAX_EPISODES)]
 
@@ -68,6 +71,8 @@ class Model(Fact, frozen=True):
     parameters: Annotated[str, msgspec.Meta(max_length=65_536)]
     """The JSON of the sampling parameters as sent. A string, since it holds floats."""
     base_url: Blob | None = None
+    api: str | None = None
+    stream: bool = False
 
     @property
     def label(self) -> str:
@@ -76,6 +81,19 @@ class Model(Fact, frozen=True):
     @property
     def scripted(self) -> bool:
         return self.runtime == "scripted"
+
+
+class Prices(Fact, frozen=True):
+    """For a million tokens."""
+
+    input: Count
+    output: Count
+    cached: Count
+
+
+class Caps(Fact, frozen=True):
+    tokens: Count | None = None
+    cost: Count | None = None
 
 
 class Engine(Fact, frozen=True):
@@ -124,6 +142,8 @@ class Plan(Fact, frozen=True):
     rules: str
     sandbox: SandboxProfile | None = None
     judge: Model | None = None
+    prices: Prices | None = None
+    caps: Caps | None = None
 
     def __post_init__(self) -> None:
         check_size([len(task.checks) for task in self.tasks], len(self.seeds) * self.trials)

@@ -141,16 +141,26 @@ def _apply_agent(history: History, event: Event) -> None:
     elif isinstance(body, ev.ModelRequested):
         if body.turn != attempt.turns + (not attempt.retrying):
             raise _Broken("its turn is out of sequence")
+        if attempt.retrying:
+            history.retries += 1
+        elif attempt.failures:
+            attempt.failures = []
         attempt.turns, attempt.retrying = body.turn, False
     elif isinstance(body, ev.ModelResponded):
         history.answered_as.add(body.model)
         history.fell_back |= body.fallback
+        if body.served_by:
+            history.served_by.add(body.served_by)
+        history.usage.add(body)
+        attempt.call_in_text = body.call_in_text
     elif isinstance(body, ev.ToolCalled):
         attempt.calls += 1
     elif isinstance(body, ev.ToolSimulated):
         attempt.simulated.append(body)
     elif isinstance(body, ev.ModelFailed):
-        attempt.last_failure, attempt.retrying = body, True
+        history.failures[body.kind, bool(attempt.failures)] += 1
+        attempt.failures.append(body)
+        attempt.retrying = True
     elif isinstance(body, ev.WorkspaceMaterialized):
         _require(not attempt.initial, "the attempt has two starting workspaces")
         attempt.initial = body.workspace
@@ -221,6 +231,8 @@ def _apply_plan(history: History, event: Event) -> None:
     match body := event.body:
         case ev.RunPlanned():
             raise _Broken("the run is planned twice")
+        case ev.RunResumed():
+            history.caps = body.caps or history.caps
         case ev.ModelIdentified(judge=False):
             history.identities.append(body)
         case ev.ModelIdentified():

@@ -1,12 +1,14 @@
 """What happened in a run, as its events tell it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.blobs import Tree
 from evalledger.ledger.format.entry import Event
-from evalledger.ledger.format.plan import RULES, Episode, Plan
+from evalledger.ledger.format.plan import RULES, Caps, Episode, Plan
+from evalledger.ledger.format.usage import Usage
 
 
 class Breach(NamedTuple):
@@ -26,8 +28,11 @@ class Attempt:
     checks: dict[str, ev.CheckRecorded] = field(default_factory=dict)
     violations: list[ev.ViolationRecorded] = field(default_factory=list)
     simulated: list[ev.ToolSimulated] = field(default_factory=list)
-    last_failure: ev.ModelFailed | None = None
+    failures: list[ev.ModelFailed] = field(default_factory=list)
+    """Of its latest turn."""
     retrying: bool = False
+    call_in_text: bool = False
+    """In its latest reply."""
     turns: int = 0
     calls: int = 0
 
@@ -51,7 +56,14 @@ class History:
     """Of the streams up to the close."""
     identities: list[ev.ModelIdentified] = field(default_factory=list)
     answered_as: set[str | None] = field(default_factory=set)
+    served_by: set[str] = field(default_factory=set)
     fell_back: bool = False
+    usage: Usage = field(default_factory=Usage)
+    retries: int = 0
+    failures: Counter[tuple[ev.FailureKind, bool]] = field(default_factory=Counter)
+    """By kind, and by whether the request was a retry of ours."""
+    caps: Caps | None = None
+    """As the latest sitting that changed them had them."""
     judge_identities: list[ev.ModelIdentified] = field(default_factory=list)
     judgings: dict[int, list[ev.Judging | None]] = field(default_factory=dict)
     """By episode number, those before the close. None for one that was cut off unanswered."""

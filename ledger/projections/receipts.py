@@ -95,6 +95,7 @@ def _candidate(
         "scripted": plan.model.scripted,
         "identities": history.identities,
         "answered_as": sorted(name for name in history.answered_as if name is not None),
+        "served_by": sorted(history.served_by),
         "engine": plan.engine,
         "sandbox": plan.sandbox,
         "answers": answers,

@@ -9,8 +9,11 @@ import msgspec
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.blobs import REFERENCE, Blob
 from evalledger.ledger.format.entry import Event
-from evalledger.ledger.format.plan import POINT
+from evalledger.ledger.format.plan import MICRO, POINT
+from evalledger.ledger.format.usage import Usage
 from evalledger.ledger.projections.folding import fold
+from evalledger.ledger.projections.history import History
+from evalledger.ledger.projections.provider import lost_to
 from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.projections.transcript import ModelCall, ToolCall, steps
@@ -69,6 +72,7 @@ class EpisodeRow(NamedTuple):
     judge: float | None
     dimension: str | None
     failure_class: str | None
+    lost_to: str | None
     turns: int | None
     calls: int | None
     ms: int | None
@@ -99,6 +103,10 @@ class ModelCallRow(NamedTuple):
     ms: int | None
     tokens_in: int | None
     tokens_out: int | None
+    first_token_ms: int | None
+    tokens_cached: int | None
+    cost: float | None
+    served_by: str | None
     text: str | None
 
 
@@ -148,7 +156,7 @@ def all_rows(
             "episodes": [episode_row(card, outcome) for outcome in card.outcomes],
             "checks": [row for o in card.outcomes for row in check_rows(card, o, text)],
             "model_calls": [
-                _model_call_row(history.run, c, text) for c in calls if isinstance(c, ModelCall)
+                _model_call_row(history, c, text) for c in calls if isinstance(c, ModelCall)
             ],
             "tool_calls": [
                 tool_call_row(history.run, c, text) for c in calls if isinstance(c, ToolCall)
@@ -219,6 +227,7 @@ def episode_row(card: Scorecard, outcome: Outcome) -> EpisodeRow:
         judge=points(outcome.judge) if card.valid and outcome.judging else None,
         dimension=episode.task.dimension,
         failure_class=_failure_class(outcome) if card.valid else "not_measured",
+        lost_to=lost_to(outcome),
         turns=attempt.turns if attempt else None,
         calls=attempt.calls if attempt else None,
         ms=attempt.ended.ms if attempt and attempt.ended else None,
@@ -236,6 +245,8 @@ def _failure_class(outcome: Outcome) -> str | None:
         return outcome.violations[0].kind
     if outcome.end == "unfinished_at_deadline":
         return "out_of_budget"
+    if outcome.end == "finished" and outcome.scored and outcome.scored.call_in_text:
+        return "call_in_text"
     return "wrong_end_state" if outcome.end == "finished" else outcome.end
 
 
@@ -257,11 +268,16 @@ def check_rows(card: Scorecard, outcome: Outcome, text: ReadText) -> Iterator[Ch
         )
 
 
-def _model_call_row(run: str, call: ModelCall, text: ReadText) -> ModelCallRow:
+def money(millionths: float | None) -> float | None:
+    return None if millionths is None else millionths / MICRO
+
+
+def _model_call_row(history: History, call: ModelCall, text: ReadText) -> ModelCallRow:
+    prices = history.plan.prices
     reply = call.result if isinstance(call.result, ev.ModelResponded) else None
     return ModelCallRow(
         idx=call.idx,
-        run_id=run,
+        run_id=history.run,
         episode=call.episode,
         attempt=call.attempt,
         turn=call.turn,
@@ -270,6 +286,10 @@ def _model_call_row(run: str, call: ModelCall, text: ReadText) -> ModelCallRow:
         ms=call.result.ms if call.result else None,
         tokens_in=reply.tokens_in if reply else None,
         tokens_out=reply.tokens_out if reply else None,
+        first_token_ms=reply.first_token_ms if reply else None,
+        tokens_cached=reply.tokens_cached if reply else None,
+        cost=money(Usage().add(reply).cost(prices)) if reply and prices else None,
+        served_by=reply.served_by if reply else None,
         text=text(reply.text) if reply else None,
     )
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.canonical import Fact
@@ -103,31 +103,48 @@ def _protocol_faults(history: History) -> Iterator[str]:
         yield "the events break the protocol; `ledger audit` says where"
     if plan.sandbox is None and any(task.kind == "terminal" for task in plan.tasks):
         yield "terminal tasks ran without a sandbox"
-    if history.fell_back:
-        yield "a fallback model answered"
-    yield from _identity_faults("model", plan.model, history.identities, history.answered_as)
+    replies = Replies(history.answered_as, history.served_by, history.fell_back)
+    yield from identity_faults("model", plan.model.name, history.identities, replies)
 
 
-def _identity_faults(
-    who: str, asked: Model, identities: Sequence[ev.ModelIdentified], answered_as: set[str | None]
+class Replies(NamedTuple):
+    """What they said of who gave them."""
+
+    names: set[str | None]
+    served_by: set[str]
+    fell_back: bool
+
+
+def identity_faults(
+    who: str, asked: str, identities: Sequence[ev.ModelIdentified], replies: Replies
 ) -> Iterator[str]:
-    if len({identity.weights for identity in identities}) > 1:
+    answered_as, served_by, fell_back = replies
+    if fell_back:
+        yield f"a fallback {who} answered"
+    weights = {identity.weights for identity in identities}
+    if len(weights) > 1 or (any(weights) and served_by - weights):
         yield f"the {who}'s weights changed during the run"
+    elif len({(identity.source, identity.quantisation) for identity in identities}) > 1:
+        yield f"the server loaded another {who} during the run"
+    elif len(served_by) > 1:
+        yield f"more than one deployment answered for the {who}: {', '.join(sorted(served_by))}"
     if None in answered_as:
         yield f"a reply did not say which {who} gave it"
     names = sorted({name.casefold() for name in answered_as if name is not None})
     aliases = [identity.answers_as for identity in identities[:1] if identity.answers_as]
     if len(names) > 1:
         yield f"more than one {who} answered: {', '.join(names)}"
-    elif names and not any(_is_named(names[0], name) for name in [asked.name, *aliases]):
-        yield f"{names[0]} answered, but {asked.name} was asked"
+    elif names and not any(_is_named(names[0], name) for name in [asked, *aliases]):
+        yield f"{names[0]} answered, but {asked} was asked"
 
 
 def _judge_faults(history: History, judge: Model, results: Sequence[Outcome]) -> Iterator[str]:
     if ungraded := sum(outcome.measured and outcome.judge is None for outcome in results):
         yield f"the judge did not grade {ungraded} of {len(results)} episodes"
-    names = {o.judging.model for o in results if isinstance(o.judging, ev.JudgeResponded)}
-    yield from _identity_faults("judge", judge, history.judge_identities, names)
+    grades = [o.judging for o in results if isinstance(o.judging, ev.JudgeResponded)]
+    served_by = {grade.served_by for grade in grades if grade.served_by}
+    replies = Replies({g.model for g in grades}, served_by, any(g.fallback for g in grades))
+    yield from identity_faults("judge", judge.name, history.judge_identities, replies)
 
 
 def _is_named(answered: str, asked: str) -> bool:

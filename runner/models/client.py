@@ -1,5 +1,6 @@
 """What the agent loop needs from a model, whatever protocol its server speaks."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from evalledger.ledger.format.events import FailureKind, ModelIdentified
@@ -15,16 +16,33 @@ class Call(NamedTuple):
     made_up_id: bool
 
 
+class Tokens(NamedTuple):
+    read: int | None = None
+    written: int | None = None
+    cached: int | None = None
+    """Of those read."""
+
+
 class Reply(NamedTuple):
     model: str | None
     text: str
     reasoning: str
     calls: list[Call]
     truncated: bool
-    tokens_in: int | None
-    tokens_out: int | None
-    message: Message
-    """The reply as later requests replay it."""
+    tokens: Tokens
+    replay: list[Message]
+    """The reply as later requests hold it."""
+    fallback: bool = False
+    served_by: str | None = None
+    """What stands behind the name, where a runtime says: weights, a deployment, a provider."""
+
+
+class Answer(NamedTuple):
+    raw: bytes
+    """The server's exact bytes, less any API key."""
+    reply: Reply
+    first_token: float | None = None
+    """In seconds, if it was streamed."""
 
 
 class Failure(Exception):
@@ -46,17 +64,16 @@ class Failure(Exception):
 class Client(Protocol):
     address: str
     """Where requests go, for messages."""
+    drops_history: bool
+    """The server may cut a request that does not fit, and not say so."""
 
-    def envelope(self, tools: list[Message]) -> Message:
-        """A request without its messages."""
+    def opening(self, system: str, prompt: str, tools: list[Message]) -> Message:
+        """The first request. Its last field is the list that later ones add to."""
 
-    def tool_message(self, call: Call, result: str) -> Message: ...
+    def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]: ...
 
-    def parse(self, raw: bytes, turn: int) -> Reply:
-        """Raises Failure."""
-
-    async def send(self, request: bytes, task: str) -> bytes:
-        """Returns the reply's exact bytes, less any API key. Raises Failure."""
+    async def ask(self, request: bytes, task: str, turn: int) -> Answer:
+        """One attempt. Raises Failure."""
 
     async def identify(self) -> ModelIdentified:
         """Asks the server about its model, with no completion. Raises Unmeasurable."""

@@ -3,90 +3,134 @@
 import asyncio
 import os
 import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import NamedTuple, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import msgspec
 
 from evalledger.ledger.errors import Unmeasurable
-from evalledger.ledger.format.events import FailureKind
 from evalledger.runner.models.client import Failure
+from evalledger.runner.models.failures import failure_kind
+from evalledger.runner.models.protocols import wire
+from evalledger.runner.models.secrets import Secrets
 
-MAX_REPLY_BYTES = 16 << 20
+T = TypeVar("T")
+
+MAX_REPLY_BYTES = 32 << 20
+SILENCE_SECONDS = 300
+"""A reply that has begun and then stalls is the server's failure, not the model's slowness."""
 _CONNECT_SECONDS = 10
 _PROBE_SECONDS = 30
-_SHORTEST_SECRET = 8
-"""A shorter key, such as `x` or `EMPTY`, is a placeholder. Scrubbing it would mangle replies."""
 
-_OVERFLOW = re.compile(
-    rb"context[ _](length|size|window)|prompt is too long|token count.{0,30} exceeds", re.I
-)
-# Ollama and llama.cpp answer 500 when the model writes a call that they cannot parse.
-_UNPARSABLE_CALL = re.compile(rb"error parsing tool call|failed to parse (tool call|input)", re.I)
+
+class Received(NamedTuple):
+    body: bytes
+    headers: Mapping[str, str]
+    first_token: float | None
 
 
 class Server:
-    def __init__(self, base_url: str, key: str | None = None) -> None:
-        self.base_url = base_url
-        self._secrets = []
-        self._headers = {"Content-Type": "application/json"}
-        if key:
-            self._headers["Authorization"] = f"Bearer {key}"
-        if key and len(key) >= _SHORTEST_SECRET:
-            self._secrets = [key.encode(), key.replace("/", "\\/").encode()]
+    def __init__(
+        self, base_url: str, headers: Mapping[str, str], secrets: Secrets, streams: bool
+    ) -> None:
+        self.base_url, self.secrets = base_url, secrets
+        self._headers = {"Content-Type": "application/json", **headers}
+        url = urlsplit(base_url)
+        # llama.cpp closes its socket after a stream, which would fail the next turn. Without TLS,
+        # a new connection costs next to nothing.
+        self._reconnect = streams and url.scheme == "http"
+        self._proxy = None
+        if url.scheme == "https" and not proxy_bypass(url.hostname or ""):
+            self._proxy = getproxies().get("https")
         self._session: aiohttp.ClientSession | None = None
 
-    async def request(self, path: str, body: bytes | None = None) -> bytes:
+    async def request(self, path: str, body: bytes | None = None) -> Received:
         """POSTs a body, or GETs without one. Raises Failure."""
         self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, force_close=self._reconnect),
             timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers=self._headers,
         )
-        method = "GET" if body is None else "POST"
-        received = bytearray()
+        method, started = "GET" if body is None else "POST", time.monotonic()
         try:
             # A redirect could carry the key, or the prompt, to another origin.
             async with self._session.request(
-                method, self.base_url + path, data=body, allow_redirects=False
+                method, self.base_url + path, data=body, allow_redirects=False, proxy=self._proxy
             ) as response:
-                async for chunk in response.content.iter_any():
-                    received += chunk
-                    if len(received) > MAX_REPLY_BYTES:
-                        raise Failure("bad_reply", b"the reply is over %d bytes" % MAX_REPLY_BYTES)
+                received, first_token = await _read(response, started)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise Failure("unreachable", _cause(error)) from None
         except aiohttp.ClientError as error:
             raise Failure("server_error", _cause(error)) from None
-        reply = self._scrub(bytes(received))
-        if response.status != 200:
-            wait = response.headers.get("Retry-After", "")
-            seconds = float(wait) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", wait) else None
-            raise Failure(failure_kind(response.status, reply), reply, response.status, seconds)
-        return reply
+        reply, status = self.secrets.scrub(received), response.status
+        if status != 200:
+            wait = _seconds(response.headers.get("Retry-After", ""))
+            raise Failure(failure_kind(status, reply), reply, status, wait)
+        return Received(reply, response.headers, first_token)
 
-    async def probe(self, path: str, fix: str, body: bytes | None = None) -> bytes | None:
-        """None if the server is there, and lets us in, but has no answer at this path."""
+    async def probe(self, path: str, shape: type[T], body: object = None) -> T | None:
+        """None if the server is there, and lets us in, but has no such answer at this path."""
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
-                return await self.request(path, body)
+                received = await self.request(path, msgspec.json.encode(body) if body else None)
+            return wire.decode(received.body, shape)
         except TimeoutError:
             cause = f"did not answer in {_PROBE_SECONDS} s"
         except Failure as failure:
-            if failure.status not in (None, 401):
+            if failure.status == 401:
+                cause = f"refuses us ({failure})"
+            elif failure.status == 503:
+                cause = f"is not ready ({failure})"
+            elif failure.status or failure.kind == "bad_reply":
                 return None
-            cause = (
-                f"refuses us ({failure})" if failure.status else f"cannot be reached ({failure})"
-            )
-        raise Unmeasurable(f"The model server at {self.base_url} {cause}.", fix)
-
-    def _scrub(self, data: bytes) -> bytes:
-        for secret in self._secrets:
-            data = data.replace(secret, b"[API key removed]")
-        return data
+            else:
+                cause = f"cannot be reached ({failure})"
+        raise Unmeasurable(f"The model server at {self.base_url} {cause}.")
 
     async def aclose(self) -> None:
         if self._session:
             await self._session.close()
+
+
+async def _read(response: aiohttp.ClientResponse, started: float) -> tuple[bytes, float | None]:
+    received, first_token = bytearray(), None
+    try:
+        while chunk := await _next_chunk(response, bool(received)):
+            received += chunk
+            if len(received) > MAX_REPLY_BYTES:
+                raise Failure("bad_reply", b"the reply is over %d bytes" % MAX_REPLY_BYTES)
+            if first_token is None and wire.holds_a_token(received, len(chunk)):
+                first_token = time.monotonic() - started
+    except (aiohttp.ClientPayloadError, ConnectionResetError):
+        # Some servers drop the socket after a whole stream. Its last event shows if it is whole.
+        if not wire.is_event_stream(received):
+            raise Failure("server_error", b"the connection was lost in mid-reply") from None
+    return bytes(received), first_token
+
+
+async def _next_chunk(response: aiohttp.ClientResponse, begun: bool) -> bytes:
+    if response.content.at_eof():
+        return b""
+    try:
+        async with asyncio.timeout(SILENCE_SECONDS if begun else None):
+            return await response.content.readany()
+    except TimeoutError:
+        raise Failure("server_error", b"the reply stalled for %d s" % SILENCE_SECONDS) from None
+
+
+def _seconds(retry_after: str) -> float | None:
+    if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", retry_after):
+        return float(retry_after)
+    try:
+        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
 
 
 def _cause(error: Exception) -> bytes:
@@ -94,15 +138,3 @@ def _cause(error: Exception) -> bytes:
     if isinstance(cause := getattr(error, "os_error", error), ConnectionError) and cause.errno:
         return os.strerror(cause.errno).encode()
     return type(error).__name__.encode()
-
-
-def failure_kind(status: int, reply: bytes) -> FailureKind:
-    if status in (401, 402, 403, 404, 405) or 300 <= status < 400:
-        return "refused"
-    if status in (429, 529):
-        return "rate_limit"
-    if _UNPARSABLE_CALL.search(reply):
-        return "unparsable_call"
-    if status >= 500 or status == 408:
-        return "server_error"
-    return "context_overflow" if status == 413 or _OVERFLOW.search(reply) else "bad_request"

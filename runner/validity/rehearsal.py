@@ -16,6 +16,7 @@ from evalledger.ledger.format.entry import BODY_READERS, Record
 from evalledger.ledger.format.plan import Episode
 from evalledger.ledger.recorder import Recorder
 from evalledger.runner.budget import Meter
+from evalledger.runner.conversation import Line
 from evalledger.runner.episode import Player
 from evalledger.runner.models.scripted import ScriptedClient
 from evalledger.runner.plan import planned_task
@@ -65,7 +66,7 @@ class Rehearsal:
         episode, sink = Episode(1, planned_task(self.task), seed, 1), _Violations()
         recorder = Recorder(sink, "0" * 8, "0" * 16, defaultdict(lambda: self._signer))
         async with self._slots, aclosing(recorder):
-            player = Player(self.stage, client, "reference", recorder)
+            player = Player(self.stage, Line(client), "reference", recorder)
             frozen = await player.play(episode, 1, Meter(episode.task.budget))
             decision = await player.check(episode, 1, frozen)
         return Take(name, seed, frozen.effects, decision, frozenset(sink.kinds), frozen.end)

@@ -12,7 +12,7 @@ from evalledger.ledger.format import blobs, canonical, entry, streams
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import plan as p
 from evalledger.ledger.format.workspace import Node, Workspace
-from evalledger.runner.models.runtimes import Sampling, choose
+from evalledger.runner.models.choice import choose
 from evalledger.runner.plan import Request
 from evalledger.tasks.suite import load_suite
 
@@ -121,5 +121,5 @@ def append(home, run, stream, type_name, body, signer, after=None):
 def run_in_process(home, suite, agent="noop"):
     """A real run, in which a test can change how evalledger behaves."""
     only = ["K2"] if suite == "terminal" else []
-    request = Request(load_suite(str(suite), only), choose(f"scripted/{agent}", None, Sampling()))
+    request = Request(load_suite(str(suite), only), choose(f"scripted/{agent}"))
     return running.start(home, request, Lines()).examined.card

@@ -80,7 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path not in ("/v1/chat/completions", "/api/chat"):
+        if self.path not in ("/v1/chat/completions", "/v1/messages", "/v1/responses", "/api/chat"):
             self.do_GET()
             return
         with suppress(json.JSONDecodeError):  # A client that was killed may send half a request.

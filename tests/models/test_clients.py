@@ -38,7 +38,7 @@ def test_ollama_is_asked_for_the_whole_context_and_its_weights_are_recorded(
     assert run["identity"].items() >= {"quantisation": "Q8_0", "runtime_version": "0.24.0"}.items()
     assert run["identity"]["weights"].startswith("ce912c21")
     request = ollama.requests[-1]
-    assert [request[name] for name in ("stream", "truncate", "shift")] == [False] * 3
+    assert [request[name] for name in ("stream", "truncate", "shift")] == [True, False, False]
     assert request["options"] == {"temperature": 0, "num_predict": 9, "num_ctx": 4096}
     assert run["parameters"] == {"options": request["options"], "think": request["think"]}
     assert request["messages"][2]["tool_calls"][0]["function"]["arguments"] == {
