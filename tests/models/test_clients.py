@@ -62,6 +62,37 @@ def test_weights_swapped_under_the_same_name_make_the_run_invalid(ledger, greeti
     assert "the model's weights changed during the run" in run["reasons"]
 
 
+def test_weights_swapped_and_swapped_back_make_the_run_invalid(ledger, greeting, ollama):
+    def swap_for_one_reply(request):
+        first = len(ollama.received) == 1
+        ollama.pages["/api/tags"] = captured(f"ollama/tags{'_after_swap_q4' * first}")
+        return captured("ollama/native_chat")
+
+    ollama.answer = swap_for_one_reply
+    model = "--model", "ollama/smol", "--base-url", ollama.url
+    run = ledger.json("run", greeting, *model, "-k", 2, exits=2)
+    assert (run["reasons"][0], len(run["served_by"])) == (
+        "the model's weights changed during the run",
+        2,
+    )
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        [captured("ollama/overflow")],
+        [completion({"tool_calls": [tool_call("{}")]}, model="smol")] * 2,
+    ],
+    ids=["it fills the context", "it stops growing"],
+)
+def test_a_request_that_ollamas_other_endpoints_cut_silently_is_an_overflow(
+    ledger, greeting, ollama, script
+):
+    ollama.pages["/api/ps"], ollama.script = captured("ollama/ps"), script
+    model = "--model", "ollama/smol", "--base-url", ollama.url, "--api", "chat"
+    assert ledger.json("run", greeting, *model)["episodes"][0]["end"] == "context_overflow"
+
+
 def test_ollama_without_the_model_or_without_tools_is_refused_before_the_run(
     ledger, greeting, ollama
 ):
@@ -121,7 +152,11 @@ def test_odd_calls_are_run_or_refused_and_reasoning_goes_back_unchanged(ledger, 
 def test_a_call_written_as_text_is_not_run(ledger, greeting, server):
     server.script = [says(f'{{"name": "terminal", "arguments": {{"command": "{GREET}"}}}}')]
     (episode,) = ledger.json("run", greeting, *server.options)["episodes"]
-    assert (episode["calls"], episode["machine"]) == (0, 0)
+    assert (episode["calls"], episode["machine"], episode["failure_class"]) == (
+        0,
+        0,
+        "call_in_text",
+    )
 
 
 def test_another_model_answering_makes_the_run_invalid(ledger, greeting, server):

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -29,6 +30,16 @@ def completion(message, model="m", finish_reason="stop"):
 
 def says(text="Done.", **options):
     return completion({"content": text}, **options)
+
+
+def event_stream(*events):
+    return "".join(f"data: {e if isinstance(e, str) else json.dumps(e)}\n\n" for e in events)
+
+
+def streamed(*deltas, model="m", usage=None):
+    chunks = [{"model": model, "choices": [{"delta": delta}]} for delta in deltas]
+    last = {"choices": [{"delta": {}, "finish_reason": "stop"}], "usage": usage}
+    return Response(event_stream(*chunks, last, "[DONE]"))
 
 
 def tool_call(arguments, name="terminal", id="call_a"):
@@ -90,6 +101,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(self.server.answer(request))
 
     def _send(self, response):
+        if isinstance(response.body, Iterator):
+            self._trickle(response.body)
+            return
         text = response.body if isinstance(response.body, str) else json.dumps(response.body)
         with suppress(ConnectionError):
             self.send_response(response.status)
@@ -97,6 +111,13 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(text.encode())
+
+    def _trickle(self, pieces):
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.end_headers()
+            for piece in pieces:
+                self.wfile.write(piece.encode())
 
     def log_message(self, *_):
         pass
