@@ -10,6 +10,10 @@ from evalledger.runner.models.protocols import wire
 
 PATH = "/chat/completions"
 _THOUGHTS = "reasoning", "reasoning_content", "thinking"
+_BLOCKS = "reasoning_details", "thinking_blocks", "reasoning_items"
+"""Signed or encrypted reasoning: OpenRouter's name for it, then LiteLLM's two."""
+_GROWING = {"reasoning.text": "text", "thinking": "thinking"}
+"""The types of block that a stream sends in pieces, and the field that grows."""
 
 
 class _Function(msgspec.Struct):
@@ -40,6 +44,7 @@ class Said(msgspec.Struct):
     thinking: str | None = None
     reasoning_details: list[Any] | None = None
     thinking_blocks: list[Any] | None = None
+    reasoning_items: list[Any] | None = None
 
     def text(self) -> str:
         if isinstance(self.content, list):
@@ -48,7 +53,7 @@ class Said(msgspec.Struct):
 
     def thoughts(self) -> Message:
         """Under the names that they came by, which is how they are sent back."""
-        names = *_THOUGHTS, "reasoning_details", "thinking_blocks"
+        names = *_THOUGHTS, *_BLOCKS
         return {name: value for name in names if (value := getattr(self, name))}
 
     def reasoned(self) -> str:
@@ -93,6 +98,7 @@ class _Chunk(msgspec.Struct):
     model: str | None = None
     usage: Any = None
     provider: Any = None
+    openrouter_metadata: Any = None
     system_fingerprint: Any = None
 
 
@@ -171,9 +177,38 @@ def joined(pieces: Sequence[Said]) -> Message:
     message: Message = {"content": "".join(piece.text() for piece in pieces)}
     for name in _THOUGHTS:
         message[name] = "".join(getattr(piece, name) or "" for piece in pieces)
-    for name in ("reasoning_details", "thinking_blocks"):
-        message[name] = [block for piece in pieces for block in getattr(piece, name) or []]
+    for name in _BLOCKS:
+        message[name] = _joined_blocks([b for piece in pieces for b in getattr(piece, name) or []])
     return {**message, "tool_calls": _joined_calls([c for p in pieces for c in p.tool_calls or []])}
+
+
+def _joined_blocks(pieces: Sequence[Any]) -> list[Any]:
+    """A signature comes last and covers its whole block, so pieces cannot go back as they came."""
+    groups: list[list[Any]] = []
+    for piece in pieces:
+        if not groups or not _continues(groups[-1][-1], piece):
+            groups.append([])
+        groups[-1].append(piece)
+    return [_joined_block(group) if _growing_field(group[0]) else group[0] for group in groups]
+
+
+def _growing_field(piece: object) -> str | None:
+    return _GROWING.get(str(piece.get("type"))) if isinstance(piece, dict) else None
+
+
+def _continues(last: Any, piece: Any) -> bool:
+    if not _growing_field(last) or not _growing_field(piece) or last.get("signature"):
+        return False
+    return all(last.get(name) == piece.get(name) for name in ("type", "index"))
+
+
+def _joined_block(group: Sequence[Message]) -> Message:
+    block = group[0] | {name: value for piece in group for name, value in piece.items() if value}
+    field = _GROWING[block["type"]]
+    block[field] = "".join(str(piece.get(field) or "") for piece in group)
+    if field == "thinking":
+        block.pop("index", None)  # LiteLLM numbers the pieces. Anthropic's block has no such field.
+    return block
 
 
 def _joined_calls(pieces: Sequence[_ToolCall]) -> list[Message]:

@@ -145,7 +145,11 @@ def assemble(raw: bytes) -> bytes:
                     wire.convert(event.message.get("usage") or {}, Message),
                 )
             case "content_block_start":
-                blocks[event.index] = event.content_block
+                blocks[event.index] = block = event.content_block
+                if (
+                    block.get("type") == "fallback"
+                ):  # The stream began under the first model's name.
+                    message = message | wire.convert(block.get("to") or {}, Message)
             case "content_block_delta":
                 for name in _GROWING.keys() & event.delta.keys():
                     pieces[event.index, _GROWING[name]].append(wire.convert(event.delta[name], str))
@@ -158,5 +162,5 @@ def assemble(raw: bytes) -> bytes:
     for (index, field), parts in pieces.items():
         if text := "".join(parts):
             blocks[index][field] = text
-    content = [block for _, block in sorted(blocks.items())]
+    content = [blocks[index] for index in sorted(blocks)]
     return msgspec.json.encode({**message, "content": content, "usage": usage})

@@ -65,10 +65,10 @@ def opening(
 ) -> Message:
     # Strict is the default here, and would make every optional argument required.
     offered = [{"type": "function", **tool["function"], "strict": False} for tool in tools]
-    stateless = {"store": False, "include": ["reasoning.encrypted_content"]}
     extras = wire.given(stream=stream or None, tools=offered)
     first = [{"role": "user", "content": prompt}]
-    return {**stateless, **settings, **extras, "instructions": system, "input": first}
+    # Encrypted reasoning comes unasked, and a model that does not reason refuses to be asked.
+    return {"store": False, **settings, **extras, "instructions": system, "input": first}
 
 
 def results(results: Sequence[tuple[Call, str]]) -> list[Message]:
@@ -117,6 +117,8 @@ def assemble(raw: bytes) -> bytes:
             case "response.output_item.done":
                 items.append(event.item)
             case "response.completed" | "response.incomplete" | "response.failed":
-                output = event.response.get("output") or items
+                # An item's own last event holds the encrypted reasoning that is to go back.
+                listed = wire.convert(event.response.get("output") or [], list[Message])
+                output = items if len(items) >= len(listed) else listed
                 return msgspec.json.encode({**event.response, "output": output})
     raise wire.cut_short()

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import msgspec
 
+from evalledger.ledger.format.canonical import Count
 from evalledger.ledger.format.events import ModelIdentified, Name
 from evalledger.runner.models.client import Message
 from evalledger.runner.models.protocols.wire import Sampling
@@ -34,7 +35,7 @@ class OpenAI(Profile):
 
 class _Model(msgspec.Struct):
     id: Name
-    max_input_tokens: int | None = None
+    max_input_tokens: Count | None = None
 
 
 class Anthropic(Profile):
@@ -43,7 +44,8 @@ class Anthropic(Profile):
     start = "Check the network, --base-url"
 
     def takes_temperature(self, name: str, sampling: Sampling) -> bool:
-        older = re.match(r"claude-(3|\w+-4-([0-6]\b|\d{8}))", name)
+        """Models after 4.6 refuse one. Gateways write versions with a dot."""
+        older = re.match(r"claude-(3|\w+-4($|[-.]([0-6]\b|\d{8})))", name)
         return bool(older) and sampling.effort in (None, "none")
 
     def headers(self, key: str, api: str) -> dict[str, str]:

@@ -27,6 +27,7 @@ class _Template(msgspec.Struct):
 class _Props(msgspec.Struct):
     default_generation_settings: _Settings
     model_path: str = ""
+    chat_template: str | None = None
     build_info: Name | None = None
     total_slots: Count | None = None
     chat_template_caps: _Template = msgspec.field(default_factory=_Template)
@@ -38,7 +39,7 @@ class LlamaCpp(Profile):
     start = "Start it with `llama-server --jinja -m FILE`, or check --base-url"
 
     def parameters(self, api: str, name: str, sampling: wire.Sampling) -> Message:
-        """It ignores `reasoning_effort`. A template takes it as a variable."""
+        """Older builds ignore `reasoning_effort`. All hand these variables to the template."""
         parameters = super().parameters(api, name, sampling._replace(effort=None))
         if effort := sampling.effort:
             switch = {"enable_thinking": effort == "on"}
@@ -61,6 +62,10 @@ class LlamaCpp(Profile):
                 f"The chat template of {name} has no tools, so llama.cpp would drop them silently.",
                 "Start it with --jinja and a --chat-template-file that has them.",
             )
+        variables = target.parameters.get("chat_template_kwargs")
+        wants_effort = isinstance(variables, dict) and "reasoning_effort" in variables
+        if wants_effort and "reasoning_effort" not in (props.chat_template or "reasoning_effort"):
+            raise self.would_ignore("--effort", f"the chat template of {name} has no levels of it")
         file = None
         if urlsplit(server.base_url).hostname in ("127.0.0.1", "localhost", "::1"):
             file = await asyncio.to_thread(gguf.describe, Path(props.model_path))

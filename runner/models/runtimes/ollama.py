@@ -26,6 +26,8 @@ class _Model(msgspec.Struct):
     digest: Name
     details: _Details | None = None
     context_length: Count | None = None
+    remote_host: str | None = None
+    """Then the digest is that of a local stub, and not of the weights."""
 
 
 class _Models(msgspec.Struct):
@@ -52,7 +54,7 @@ class Ollama(Profile):
 
     def parameters(self, api: str, name: str, sampling: wire.Sampling) -> Message:
         if api == "messages":
-            wire.refuse(sampling, "effort")
+            wire.refuse(sampling, "effort")  # There it lowers or drops one without a word.
         return super().parameters(api, name, sampling)
 
     def drops_history(self, api: str) -> bool:
@@ -79,8 +81,8 @@ class Ollama(Profile):
         built_in = re.search(r"^num_ctx +(\d{1,9})$", shown.parameters, re.MULTILINE)
         asked = target.parameters.get("options", {}).get("num_ctx")
         return ModelIdentified(
-            "weights_digest",
-            weights=model.digest,
+            "reported" if model.remote_host else "weights_digest",
+            weights=None if model.remote_host else model.digest,
             quantisation=model.details.quantization_level if model.details else None,
             runtime_version=(await self._ask(server, "/api/version", _Version)).version,
             context_tokens=asked or (int(built_in[1]) if built_in else await _loaded(target)),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from evalledger.ledger.errors import Unmeasurable
+from evalledger.ledger.format.canonical import Count
 from evalledger.ledger.format.events import ModelIdentified
 from evalledger.runner.models.client import Message, Reply
 from evalledger.runner.models.http import Server
@@ -24,7 +25,9 @@ class Target(NamedTuple):
 class Listed(msgspec.Struct):
     id: str
     root: str | None = None
-    max_model_len: int | None = None
+    parent: str | None = None
+    """Of an adapter."""
+    max_model_len: Count | None = None
 
 
 class _Listing(msgspec.Struct):
@@ -88,6 +91,9 @@ class Profile:
             f"{self.title} at {target.server.base_url} has no model {target.name!r}.",
             f"{fix} It has: {', '.join(names[:20]) or 'none'}.".strip(),
         )
+
+    def would_ignore(self, option: str, cause: str, fix: str = "Leave it out.") -> Unmeasurable:
+        return Unmeasurable(f"{self.title} would not honour {option}: {cause}.", fix)
 
     def is_not_there(self, server: Server, path: str) -> Unmeasurable:
         return Unmeasurable(f"{server.base_url}{path} does not answer as {self.title} does.")
