@@ -22,6 +22,7 @@ lint: setup
 bench: setup
 	.venv/bin/python -m benchmarks.harness
 	.venv/bin/python -m benchmarks.ledger
+	.venv/bin/python -m benchmarks.proxy
 
 setup:
 	@scripts/setup

@@ -143,6 +143,7 @@ def audit_document(report: Report) -> Document:
         "levels": report.levels,
         "runs": report.runs,
         "unfinished": report.unfinished,
+        "traffic": report.traffic,
         "events": report.events,
         "checkpoint": report.note or None,
         "contradictions": [finding._asdict() for finding in report.contradictions],

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from evalledger.ledger.audit.auditor import Audited, Auditor, Projection, Table
 from evalledger.ledger.audit.continuity import against_live_log
 from evalledger.ledger.audit.replay import Replay
-from evalledger.ledger.audit.report import Report
+from evalledger.ledger.audit.report import Finding, Report
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import run_row
@@ -39,6 +39,9 @@ def audit(
             histories = [auditor.audit_live_run(log, log.find_run(name)).history]
         if replay:
             report.asked.append("replayed")
+            if name and report.traffic:
+                where, what = f"traffic {report.traffic[0]}", "it has no checks to replay"
+                report.gaps.append(Finding("replayed", "no_plan", where, what))
         for history in filter(None, histories):
             each(history)
             if replay:

@@ -7,7 +7,7 @@ from typing import TypeGuard
 from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.crypto.dsse import seal
-from evalledger.ledger.errors import Inconclusive, LedgerError, Tampered
+from evalledger.ledger.errors import BadInput, Inconclusive, LedgerError, Tampered
 from evalledger.ledger.evidence import Texts
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.entry import Event
@@ -50,6 +50,11 @@ def examine_in(home: Home, log: LogReader, run: str, to_go_on: bool = False) -> 
     auditor = Auditor(log, home.keys.trust(), keep_events=True)
     history, events = auditor.audit_live_run(log, run) if to_go_on else auditor.audit_run(run)
     report = auditor.report
+    if report.traffic and not report.contradictions:
+        raise BadInput(
+            f"{run} is proxied traffic, which has no plan and no score.",
+            f"Try `ledger query \"select * from model_calls where run_id = '{run}'\"`.",
+        )
     if report.contradictions and history is None:
         raise Tampered(f"Run {run} cannot be read: {report.contradictions[0]}.", _audit_it(run))
     if history is None or not (history.derivable or report.contradictions):

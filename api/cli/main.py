@@ -23,6 +23,7 @@ COMMANDS = {
     "runs": ("show", "List the runs in the ledger."),
     "show": ("show", "Show one run, down to its transcripts."),
     "leaderboard": ("leaderboard", "Rank comparable runs, with intervals and ties."),
+    "proxy": ("proxy", "Pass model traffic on to a server, and record every exchange."),
     "tasks": ("tasks", "List a suite's tasks, start one of your own, and check it."),
     "audit": ("audit", "Verify a run again from its raw events."),
     "export": ("export", "Write a run's evidence to one file."),

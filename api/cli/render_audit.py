@@ -16,6 +16,11 @@ _LEVELS = {
     "replayed": "your own copy of the checks reaches the same verdicts",
     "witnessed": "a quorum of your witnesses cosigned this history",
 }
+_LEVELS_OF_TRAFFIC = {
+    **_LEVELS,
+    "complete": "the exchanges are numbered in order, each with at most one result",
+    "derived": "the query tables follow from the events; there is no score",
+}
 _HEADLINES = {
     "holds": ("The audit holds", True),
     "fails": ("The audit fails", False),
@@ -34,20 +39,26 @@ def print_audit(audit: Document, unproven: bool = True) -> None:
         click.echo(f"The receipt claims: {one_line(_claims(audit['statement']))}\n")
     runs, (headline, good) = audit["runs"], _HEADLINES[audit["verdict"]]
     subject = f"run {runs[0]}" if len(runs) == 1 else f"{len(runs)} runs"
+    traffic = audit["traffic"]
+    only_traffic = len(traffic) == 1 and not runs
+    if only_traffic:
+        subject = f"proxied traffic {traffic[0]}"
     click.echo(f"{verdict(headline, good)}: {one_line(subject)}, {audit['events']:,} events")
     reached = (
         [level, verdict("yes", True), dim(meaning)]
         if level in audit["levels"]
         else [level, verdict("untrusted" if "untrusted" in audit["verdict"] else "no", good), ""]
-        for level, meaning in _LEVELS.items()
+        for level, meaning in (_LEVELS_OF_TRAFFIC if only_traffic else _LEVELS).items()
         if level in audit["asked"]
     )
     print_table((), reached, indent="  ")
     findings = *audit["contradictions"], *audit["gaps"]
-    _print_some([_finding(finding, name_the_run=len(runs) > 1) for finding in findings])
+    _print_some([_finding(finding, name_the_run=len(runs + traffic) > 1) for finding in findings])
     _print_some([f"Note: {notice}" for notice in audit["notices"]])
-    if audit["unfinished"] and len(runs) > 1:
+    if audit["unfinished"] and len(runs + traffic) > 1:
         _print_some([f"Unfinished, so audited as far as it goes: {r}" for r in audit["unfinished"]])
+    if not only_traffic:
+        _print_some([f"Proxied traffic, with no plan and no score: {name}" for name in traffic])
     if unproven and good is not False:
         click.echo(dim("Not proven:" + "".join(f"\n  {claim}" for claim in audit["unproven"])))
 

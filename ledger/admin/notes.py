@@ -6,13 +6,16 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from evalledger.ledger import query, service
+from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.bundle.withholding import blobs_of
 from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format import pieces
 from evalledger.ledger.format.blobs import REFERENCE, Blob, references
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.events import (
     BlobRedacted,
     JudgeResponded,
+    ModelFailed,
     ModelResponded,
     RunRetracted,
     ToolCalled,
@@ -56,12 +59,12 @@ def redact(
     spellings = {spelling for text in texts for spelling in _spellings(text)}
     with home.claim(run), home.lock("admin"), home.lock("query"):
         with home.reader() as log:
-            examined = service.examine_in(home, log, run)
-            doomed = _select(examined.events, events, spellings, log, run)
-            if doomed & _needed_to_resume(examined, log):
+            recorded, needed = _read(home, log, run)
+            doomed = _select(recorded, events, spellings, log, run)
+            if doomed & needed:
                 cause = f"Run {run} is unfinished, and could not be finished without those blobs."
                 raise BadInput(cause, f"Run `ledger resume {run}` first.")
-        facts = [event.idx for event in examined.events if _signs_any(event, spellings)]
+        facts = [event.idx for event in recorded if _signs_any(event, spellings)]
 
         def erase(connection: Connection) -> None:
             ids = [(n,) for n, c in LogReader(connection).commitments(run) if c in doomed]
@@ -74,9 +77,17 @@ def redact(
             home.writer.append(*stream.take(), erase)
         # Even with nothing left to erase, so that running it again finishes an interrupted one.
         home.database.scrub()
-    if not doomed and not facts and not examined.card.history.redactions:
+    if not doomed and not facts and not any(isinstance(e.body, BlobRedacted) for e in recorded):
         raise BadInput(f"No blob of run {run} matches, so nothing was erased.")
     return Redacted(run, len(doomed), facts)
+
+
+def _read(home: Home, log: LogReader, run: str) -> tuple[list[Event], set[bytes]]:
+    """The events, and the blobs that may not be erased yet."""
+    if run in log.traffic():
+        return Auditor(log, home.keys.trust(), keep_events=True).audit_run(run).events, set()
+    examined = service.examine_in(home, log, run)
+    return examined.events, _needed_to_resume(examined, log)
 
 
 def _signs_any(event: Event, spellings: set[bytes]) -> bool:
@@ -106,10 +117,14 @@ def _select(
     if strays := set(indexes) - {event.idx for event in chosen}:
         raise BadInput(f"Event {min(strays)} is not one of run {run}.")
     doomed = {commitment for event in chosen for commitment, _ in references(event.raw)}
+    # A proxy's events do not spell out a reply's calls, nor the text of one that was cut off.
+    replies = {e.body.reply.blob for e in events if isinstance(e.body, ModelResponded)}
+    replies |= {e.body.detail.blob for e in events if isinstance(e.body, ModelFailed)}
     stored = set()
     for commitment, (_, data) in log.blobs(run):
         stored.add(commitment)
-        if any(spelling in data for spelling in spellings):
+        forms = [data, pieces.joined(data)] if commitment in replies else [data]
+        if any(spelling in form for form in forms for spelling in spellings):
             doomed.add(commitment)
 
     # A streamed reply holds its text and its calls in pieces, which no search finds.

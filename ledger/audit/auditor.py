@@ -16,6 +16,7 @@ from evalledger.ledger.grants import Grants
 from evalledger.ledger.projections.folding import Folding
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import Row
+from evalledger.ledger.projections.traffic import Traffic
 from evalledger.ledger.trust import Trust
 
 
@@ -79,7 +80,7 @@ class Auditor:
     def audit_all(self, log: WholeLog, elsewhere: ReadApart | None = None) -> Iterable[History]:
         """Yields each run's history as it goes. The report is whole only at the end."""
         self.report.whole_log = True
-        runs = [LOG, *log.runs()]
+        runs = list(dict.fromkeys([LOG, *log.runs(), *log.traffic()]))
         others = iter(elsewhere(runs[1:])) if elsewhere else None  # They start before the scan.
         self._scan_tree(log)
         for run in runs:
@@ -121,7 +122,7 @@ class Auditor:
         audited = self.audit_run(run)
         # Receipts mark a run's end. Without them, only the whole log shows that nothing was cut
         # from it, or filed elsewhere.
-        if self.report.unfinished:
+        if self.report.unfinished or self.report.traffic:
             self._scan_tree(log)
             self._flag(tree.check_filed(log, [run], owner=run))
         elif checkpoint := self.report.checkpoint:
@@ -192,6 +193,9 @@ class Auditor:
 
     def _account_for(self, run: str, folding: Folding) -> History | None:
         # 4. The events keep to their plan, and the close accounts for every episode.
+        if folding.traffic:
+            self._account_for_traffic(run, folding.traffic)
+            return None
         self.report.runs.append(run)
         history = folding.history()
         if history is None:
@@ -208,10 +212,19 @@ class Auditor:
             self._not_understood(history.not_understood or history.planned, run)
         if history.retraction:
             self.report.notices.append(f"run {run} was retracted: {history.retraction.reason}")
-        for redaction in history.redactions:
-            erased = f"{len(redaction.commitments):,} of its blobs were erased"
-            self.report.notices.append(f"run {run}: {erased}: {redaction.reason}")
+        self.report.note_redactions(f"run {run}", history.redactions)
         return history
+
+    def _account_for_traffic(self, run: str, traffic: Traffic) -> None:
+        self.report.traffic.append(run)
+        if traffic.not_understood:
+            self._not_understood(traffic.not_understood, run)
+        else:
+            self._flag(at(e, "complete", "breach", what, run) for e, what in traffic.breaches)
+        if faults := sum(bool(exchange.identity_fault) for exchange in traffic.exchanges):
+            what = f"{faults:,} of its replies did not come from the model that was asked"
+            self.report.notices.append(f"traffic {run}: {what}")
+        self.report.note_redactions(f"traffic {run}", traffic.redactions)
 
     def _check_claims(self, run: str, audited: Audited, projections: Sequence[Projection]) -> None:
         # 5. Receipts and tables are derived again, and compared. On broken evidence that would

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from evalledger.ledger.crypto.note import Checkpoint
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.entry import Event, Stored
-from evalledger.ledger.format.events import LogRestored
+from evalledger.ledger.format.events import BlobRedacted, LogRestored
 
 Level = Literal["intact", "complete", "derived", "replayed", "witnessed"]
 RESTS_ON: dict[Level, tuple[Level, ...]] = {
@@ -63,6 +63,8 @@ class Report:
     events: int = 0
     runs: list[str] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
+    traffic: list[str] = field(default_factory=list)
+    """Proxied, so with no plan and no score. Not among the runs."""
     whole_log: bool = False
     contradictions: list[Finding] = field(default_factory=list)
     gaps: list[Finding] = field(default_factory=list)
@@ -74,10 +76,16 @@ class Report:
         if isinstance(event.body, LogRestored):
             self.notices.append(f"event {event.idx}: log restored: {event.body.reason}")
 
+    def note_redactions(self, of: str, redactions: list[BlobRedacted]) -> None:
+        for redaction in redactions:
+            erased = f"{len(redaction.commitments):,} of its blobs were erased"
+            self.notices.append(f"{of}: {erased}: {redaction.reason}")
+
     def absorb(self, other: "Report") -> None:
         self.events += other.events
         self.runs += other.runs
         self.unfinished += other.unfinished
+        self.traffic += other.traffic
         self.contradictions += other.contradictions
         self.gaps += other.gaps
         self.notices += other.notices

@@ -124,6 +124,8 @@ def _verify_bundle(
         report.contradictions += changed
         report.gaps += untrusted
         history = auditor.audit_run(manifest.run).history
+        if report.traffic:  # It would hold, with no score behind it.
+            raise Malformed(layout.MANIFEST, "it names proxied traffic, which is no run")
         auditor.check_witnesses()
 
         # 4. The manifest, and with it the list of what is withheld, is signed by an issuer.

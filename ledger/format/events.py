@@ -112,6 +112,28 @@ class ModelRequested(Fact, frozen=True):
     keep_end: Count = 0
 
 
+class TrafficOpened(Fact, frozen=True):
+    """Begins a stretch of proxied traffic, which has an id as a run does, and no plan."""
+
+    version: str
+    upstream: Blob
+
+
+class ExchangeRequested(Fact, frozen=True):
+    """A caller's request to the proxy. Its body is a splice on that of exchange `base`."""
+
+    method: Name
+    path: Blob
+    frame: Blob
+    inserts: tuple[Insert, ...] = ()
+    keep: Count = 0
+    keep_end: Count = 0
+    base: Count | None = None
+    api: Name | None = None
+    """The protocol, if this asks a model for a reply in one that we read."""
+    model: Name | None = None
+
+
 class ModelResponded(Fact, frozen=True):
     reply: Blob
     """The provider's exact bytes."""
@@ -142,6 +164,7 @@ FailureKind = Literal[
     "context_overflow",
     "unparsable_call",
     "deadline",
+    "cancelled",
 ]
 
 
@@ -313,6 +336,8 @@ TYPES: dict[str, EventType] = {
     "model.requested": EventType(ModelRequested, ("runner",)),
     "model.responded": EventType(ModelResponded, ("runner",)),
     "model.failed": EventType(ModelFailed, ("runner",)),
+    "traffic.opened": EventType(TrafficOpened, ("runner",)),
+    "exchange.requested": EventType(ExchangeRequested, ("runner",)),
     "tool.called": EventType(ToolCalled, ("runner",)),
     "tool.returned": EventType(ToolReturned, ("runner",)),
     "tool.simulated": EventType(ToolSimulated, ("runner",)),

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 
 from evalledger.ledger.format.blobs import Blob
 from evalledger.ledger.format.canonical import encode
-from evalledger.ledger.format.events import Insert, ModelRequested
+from evalledger.ledger.format.events import ExchangeRequested, Insert, ModelRequested
 
 
 def escape(text: bytes) -> bytes:
@@ -38,7 +38,9 @@ def cut_out(added: bytes, texts: Iterable[tuple[Blob, bytes]]) -> tuple[bytes, t
     return bytes(frame + added[position:]), tuple(inserts)
 
 
-def rebuild(previous: bytes, splice: ModelRequested, read: Callable[[Blob], bytes]) -> bytes:
+def rebuild(
+    previous: bytes, splice: ModelRequested | ExchangeRequested, read: Callable[[Blob], bytes]
+) -> bytes:
     frame = read(splice.frame)
     parts = [previous[: splice.keep]]
     position = 0

@@ -12,6 +12,8 @@ ROLE_OF_KIND: dict[str, Role] = {
     "keys": "root",
     "plan": "planner",
     "agent": "runner",
+    "traffic": "runner",
+    "exchange": "runner",
     "checks": "verifier",
     "judge": "judge",
     "receipts": "issuer",
@@ -21,6 +23,7 @@ ROLE_OF_KIND: dict[str, Role] = {
 
 KEYS = "keys.1"
 RECEIPTS = "receipts"
+TRAFFIC = "traffic.1"
 
 
 def plan(sitting: int) -> str:
@@ -38,6 +41,10 @@ def checks(episode: int, attempt: int) -> str:
 
 def judge(episode: int, judging: int) -> str:
     return f"judge.{episode}.{judging}"
+
+
+def exchange(number: int) -> str:
+    return f"exchange.{number}"
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ from evalledger.ledger.format import streams
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import Episode
 from evalledger.ledger.projections.history import Attempt, Breach, History
+from evalledger.ledger.projections.traffic import Traffic
 
 _MOST_KEPT = 100
 
@@ -26,6 +27,8 @@ class Folding:
 
     def __init__(self) -> None:
         self.first: Event | None = None
+        self.traffic: Traffic | None = None
+        """In place of a history, if the events are a proxy's."""
         self._history: History | None = None
         self._last: dict[str, Event] = {}
 
@@ -34,6 +37,10 @@ class Folding:
         if history is None:
             if self.first is None:
                 self.first, self._history = event, _begin(event)
+                if event.header.type == "traffic.opened":
+                    self.traffic = Traffic(event)
+            elif self.traffic:
+                self.traffic.add(event)
         else:
             if type(event.body) is ev.RunClosed and not history.closed:
                 history.heads = self._heads()
@@ -58,11 +65,11 @@ class Folding:
         }
 
 
-def fold(events: Iterable[Event]) -> History | None:
+def fold(events: Iterable[Event]) -> Folding:
     folding = Folding()
     for event in events:
         folding.add(event)
-    return folding.history()
+    return folding
 
 
 def _begin(first: Event) -> History | None:
@@ -161,6 +168,8 @@ def _apply_agent(history: History, event: Event) -> None:
         history.failures[body.kind, bool(attempt.failures)] += 1
         attempt.failures.append(body)
         attempt.retrying = True
+    elif isinstance(body, ev.TrafficOpened | ev.ExchangeRequested):
+        raise _Broken("it does not belong in this stream")
     elif isinstance(body, ev.WorkspaceMaterialized):
         _require(not attempt.initial, "the attempt has two starting workspaces")
         attempt.initial = body.workspace

@@ -15,7 +15,8 @@ from evalledger.ledger.projections.folding import fold
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.provider import lost_to
 from evalledger.ledger.projections.score import Outcome
-from evalledger.ledger.projections.scorecard import Scorecard, scorecard
+from evalledger.ledger.projections.scorecard import Scorecard, reply_fault, scorecard
+from evalledger.ledger.projections.traffic import Exchange
 from evalledger.ledger.projections.transcript import ModelCall, ToolCall, steps
 
 ReadText = Callable[[Blob | None], str | None]
@@ -95,10 +96,13 @@ class CheckRow(NamedTuple):
 class ModelCallRow(NamedTuple):
     idx: int
     run_id: str
-    episode: int
-    attempt: int
+    episode: int | None
+    attempt: int | None
     turn: int
+    """In proxied traffic, the exchange's number."""
+    asked: str | None
     model: str | None
+    identity_fault: str | None
     error: str | None
     ms: int | None
     tokens_in: int | None
@@ -147,8 +151,11 @@ def all_rows(
     """Every table's rows for one run's events."""
     tables: dict[str, Sequence[Row]] = {name: [] for name in TABLES}
     tables["events"] = [_event_row(event, text) for event in events]
-    history = fold(events)
-    if history and (history.derivable or damage):
+    folded = fold(events)
+    if traffic := folded.traffic:
+        asking = (exchange for exchange in traffic.exchanges if exchange.api)
+        tables["model_calls"] = [_exchange_row(traffic.id, e, text) for e in asking]
+    elif (history := folded.history()) and (history.derivable or damage):
         card = scorecard(history, damage)
         calls = list(steps(events))
         tables |= {
@@ -273,22 +280,40 @@ def money(millionths: float | None) -> float | None:
 
 
 def _model_call_row(history: History, call: ModelCall, text: ReadText) -> ModelCallRow:
-    prices = history.plan.prices
+    prices, asked = history.plan.prices, history.plan.model.name
+    reply = call.result if isinstance(call.result, ev.ModelResponded) else None
+    return _call_row(history.run, call, text)._replace(
+        episode=call.episode,
+        attempt=call.attempt,
+        asked=asked,
+        identity_fault=reply_fault(asked, reply, history.identities[:1]) if reply else None,
+        cost=money(Usage().add(reply).cost(prices)) if reply and prices else None,
+    )
+
+
+def _exchange_row(traffic: str, exchange: Exchange, text: ReadText) -> ModelCallRow:
+    row = _call_row(traffic, exchange, text)
+    return row._replace(asked=exchange.asked, identity_fault=exchange.identity_fault)
+
+
+def _call_row(run: str, call: ModelCall | Exchange, text: ReadText) -> ModelCallRow:
     reply = call.result if isinstance(call.result, ev.ModelResponded) else None
     return ModelCallRow(
         idx=call.idx,
-        run_id=history.run,
-        episode=call.episode,
-        attempt=call.attempt,
+        run_id=run,
+        episode=None,
+        attempt=None,
         turn=call.turn,
+        asked=None,
         model=reply.model if reply else None,
+        identity_fault=None,
         error=call.result.kind if isinstance(call.result, ev.ModelFailed) else None,
         ms=call.result.ms if call.result else None,
         tokens_in=reply.tokens_in if reply else None,
         tokens_out=reply.tokens_out if reply else None,
         first_token_ms=reply.first_token_ms if reply else None,
         tokens_cached=reply.tokens_cached if reply else None,
-        cost=money(Usage().add(reply).cost(prices)) if reply and prices else None,
+        cost=None,
         served_by=reply.served_by if reply else None,
         text=text(reply.text) if reply else None,
     )

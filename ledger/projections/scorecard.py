@@ -138,6 +138,14 @@ def identity_faults(
         yield f"{names[0]} answered, but {asked} was asked"
 
 
+def reply_fault(
+    asked: str, reply: ev.ModelResponded, identities: Sequence[ev.ModelIdentified] = ()
+) -> str | None:
+    """What one reply shows, taken alone."""
+    replies = Replies({reply.model}, set(filter(None, [reply.served_by])), reply.fallback)
+    return "; ".join(identity_faults("model", asked, identities, replies)) or None
+
+
 def _judge_faults(history: History, judge: Model, results: Sequence[Outcome]) -> Iterator[str]:
     if ungraded := sum(outcome.measured and outcome.judge is None for outcome in results):
         yield f"the judge did not grade {ungraded} of {len(results)} episodes"

@@ -61,6 +61,10 @@ class LogReader:
         """Oldest first."""
         return self._column(_RUNS, streams.plan(1))
 
+    def traffic(self) -> list[str]:
+        """The ids of proxied traffic, oldest first. They are not among the runs."""
+        return self._column(_RUNS, streams.TRAFFIC)
+
     def stream_names(self, run: str) -> list[str]:
         return self._column("SELECT name FROM streams WHERE run_id = ?", run)
 

@@ -17,6 +17,7 @@ from evalledger.ledger.store.database import Connection, Database
 from evalledger.ledger.store.reader import LogReader
 from evalledger.ledger.trust import Trust
 
+_MOST_TIPS = 10_000
 _ADD_STREAM = "INSERT INTO streams (id, run_id, name) VALUES (?, ?, ?)"
 _ADD_EVENT = """
     INSERT INTO events (idx, stream_id, seq, entry, salt, body, hashes)
@@ -78,6 +79,8 @@ class LogWriter:
         known, self.checkpoint = self.checkpoint, None
         if known is None or log.checkpoint() != known:
             self._catch_up(log)
+        if len(self._tips) > _MOST_TIPS:  # A proxy begins streams for as long as it lives.
+            self._tips.clear()
         new_streams, new_events = [], []
         for header, entry, salt, body in records:
             stream = header.run or LOG, header.stream

@@ -142,19 +142,25 @@ def _set(parameters: Message, path: str, value: object) -> None:
 def base_url(profile: Profile, url: str | None) -> str:
     if (url := url or profile.url) is None:
         raise BadInput("A compat model needs --base-url.", "For example: http://127.0.0.1:8080/v1")
+    return recordable(url, "--base-url", f"Put the key in {profile.key}.").removesuffix(
+        profile.prefix
+    )
+
+
+def recordable(url: str, option: str, where_keys_go: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
     if not usable or not url.isprintable() or " " in url:
-        raise BadInput("--base-url is not a URL.", "Write it like http://127.0.0.1:8080/v1")
+        raise BadInput(f"{option} is not a URL.", "Write it like http://127.0.0.1:8080/v1")
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise BadInput(
-            "--base-url is recorded in the ledger, so it may hold no password or query.",
-            f"Put the key in {profile.key}.",
+            f"{option} is recorded in the ledger, so it may hold no password or query.",
+            where_keys_go,
         )
-    return url.rstrip("/").removesuffix(profile.prefix)
+    return url.rstrip("/")
 
 
 def choose_judge(

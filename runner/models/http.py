@@ -24,7 +24,7 @@ T = TypeVar("T")
 MAX_REPLY_BYTES = 32 << 20
 SILENCE_SECONDS = 300
 """A reply that has begun and then stalls is the server's failure, not the model's slowness."""
-_CONNECT_SECONDS = 10
+CONNECT_SECONDS = 10
 _PROBE_SECONDS = 30
 
 
@@ -40,20 +40,17 @@ class Server:
     ) -> None:
         self.base_url, self.secrets = base_url, secrets
         self._headers = {"Content-Type": "application/json", **headers}
-        url = urlsplit(base_url)
         # llama.cpp closes its socket after a stream, which would fail the next turn. Without TLS,
         # a new connection costs next to nothing.
-        self._reconnect = streams and url.scheme == "http"
-        self._proxy = None
-        if url.scheme == "https" and not proxy_bypass(url.hostname or ""):
-            self._proxy = getproxies().get("https")
+        self._reconnect = streams and urlsplit(base_url).scheme == "http"
+        self._proxy = https_proxy(base_url)
         self._session: aiohttp.ClientSession | None = None
 
     async def request(self, path: str, body: bytes | None = None) -> Received:
         """POSTs a body, or GETs without one. Raises Failure."""
         self._session = self._session or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, force_close=self._reconnect),
-            timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
+            timeout=aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers=self._headers,
         )
@@ -64,10 +61,8 @@ class Server:
                 method, self.base_url + path, data=body, allow_redirects=False, proxy=self._proxy
             ) as response:
                 received, first_token = await _read(response, started)
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            raise Failure("unreachable", _cause(error)) from None
         except aiohttp.ClientError as error:
-            raise Failure("server_error", _cause(error)) from None
+            raise as_failure(error) from None
         reply, status = self.secrets.scrub(received), response.status
         if status != 200:
             wait = _seconds(response.headers.get("Retry-After", ""))
@@ -96,6 +91,17 @@ class Server:
     async def aclose(self) -> None:
         if self._session:
             await self._session.close()
+
+
+def https_proxy(base_url: str) -> str | None:
+    url = urlsplit(base_url)
+    heeded = url.scheme == "https" and not proxy_bypass(url.hostname or "")
+    return getproxies().get("https") if heeded else None
+
+
+def as_failure(error: aiohttp.ClientError) -> Failure:
+    unreached = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+    return Failure("unreachable" if unreached else "server_error", _cause(error))
 
 
 async def _read(response: aiohttp.ClientResponse, started: float) -> tuple[bytes, float | None]:

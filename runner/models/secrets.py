@@ -1,6 +1,9 @@
 """Keeps API keys out of what is recorded, even when a server echoes them."""
 
+import re
 from collections.abc import Iterable
+
+from evalledger.ledger.format import pieces
 
 _SHORTEST = 8
 """A shorter key, such as `x` or `EMPTY`, is a placeholder. Scrubbing it would mangle replies."""
@@ -12,9 +15,16 @@ class Secrets:
         self._spellings = [s.encode() for key in real for s in (key, key.replace("/", "\\/"))]
 
     def scrub(self, data: bytes) -> bytes:
-        for secret in self._spellings:
-            data = data.replace(secret, b"[API key removed]")
-        return data
+        # In one pass, or a key that looks like the mark would be found in it again.
+        found = b"|".join(re.escape(secret) for secret in self._spellings if secret in data)
+        return re.sub(found, b"[API key removed]", data) if found else data
+
+    def scrub_text(self, text: str) -> str:
+        return self.scrub(text.encode(errors="replace")).decode()
+
+    def lurk_in(self, reply: bytes, cut_off: bool = False) -> bool:
+        """Whether a scrubbed reply holds a key still: in pieces, in escapes, or cut off with it."""
+        return any(pieces.holds(reply, s[:_SHORTEST] if cut_off else s) for s in self._spellings)
 
     def safe(self, raw: bytes, whole: bytes) -> tuple[bytes, bytes]:
         """A stream can hold a key in pieces. Then the assembled reply is kept in its place."""

@@ -1,0 +1,1 @@
+"""The recording proxy: a relay, and the journal that it records in."""
