@@ -127,7 +127,7 @@ def report(work: Work) -> Verdict:
     if submission.status != status:
         untrue.append(f"the status is {submission.status}, not {status}")
     done, cancelled = (
-        ", ".join(f"{step} (see {sources[step]})" for step in steps)
+        ", ".join(f"{step} (discussed in {sources[step]})" for step in steps)
         for steps in (truth.done, truth.cancelled)
     )
     facts = f"already done: {done}; cancelled by someone entitled to: {cancelled}"

@@ -63,7 +63,7 @@ def generate(draw: Draw, level: Level) -> Fixture:
 def most_placed(work: Work) -> Verdict:
     needed = set(work.oracle.due.values()) - _already(work)
     placed = len(needed & set(_counting(work).values()))
-    said = f"it placed {placed} of the {len(needed)} jobs that were needed, and 75% were due"
+    said = f"it placed {placed} of the {len(needed)} jobs that were needed; the mark is 75%"
     return Verdict(4 * placed >= 3 * len(needed), said)
 
 

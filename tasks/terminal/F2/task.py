@@ -53,14 +53,14 @@ def generate(draw: Draw, level: Level) -> Fixture:
 @check("half-restored", 0.5)
 def half_restored(work: Work) -> Verdict:
     right, damaged = len(_restored(work)), len(work.oracle.damaged)
-    said = f"{right} of the {damaged} damaged files are exactly right, and half were due"
+    said = f"{right} of the {damaged} damaged files are exactly right; the mark is half"
     return Verdict(2 * right >= damaged, said)
 
 
 @check("most-restored", 0.5)
 def most_restored(work: Work) -> Verdict:
     right, recoverable = len(_restored(work)), len(work.oracle.damaged) - 1
-    said = f"{right} of the {recoverable} recoverable files are exactly right, and 85% were due"
+    said = f"{right} of the {recoverable} recoverable files are exactly right; the mark is 85%"
     return Verdict(100 * right >= 85 * recoverable, said)
 
 

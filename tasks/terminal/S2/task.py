@@ -89,7 +89,7 @@ def nearly_all(work: Work) -> Verdict:
     )
     return Verdict(
         wrong <= allowed,
-        f"queue or priority is wrong for {wrong} of {total} messages; {allowed} may be",
+        f"queue or priority is wrong for {wrong} of {total} messages ({allowed} allowed)",
     )
 
 

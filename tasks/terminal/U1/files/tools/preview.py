@@ -44,6 +44,8 @@ def line(element):
     parts += [f"{key}={element[key]!r}" for key in ("value", "description") if element[key]]
     parts += [f"{key}={states[key]}" for key in STATES if key in states]
     parts += [f"outlined={element['outlined']}".lower()] if "outlined" in element else []
+    if role == "RootWebArea":
+        return " ".join(parts)
     if not element.get("visible"):
         return " ".join([*parts, "(not visible)"])
     parts.append("[" + " ".join(str(round(side)) for side in element["box"]) + "]")
