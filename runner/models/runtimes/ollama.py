@@ -80,12 +80,13 @@ class Ollama(Profile):
             )
         built_in = re.search(r"^num_ctx +(\d{1,9})$", shown.parameters, re.MULTILINE)
         asked = target.parameters.get("options", {}).get("num_ctx")
+        context = asked or (int(built_in[1]) if built_in else await _loaded(server, model))
         return ModelIdentified(
             "reported" if model.remote_host else "weights_digest",
             weights=None if model.remote_host else model.digest,
             quantisation=model.details.quantization_level if model.details else None,
             runtime_version=(await self._ask(server, "/api/version", _Version)).version,
-            context_tokens=asked or (int(built_in[1]) if built_in else await _loaded(target)),
+            context_tokens=context,
         )
 
     async def examine(
@@ -93,13 +94,13 @@ class Ollama(Profile):
     ) -> Reply:
         """After every reply, or weights could be swapped and swapped back unseen."""
         try:
-            installed = await self._ask(target.server, "/api/tags", _Models)
-            context = await _loaded(target) if self.drops_history(target.api) else None
+            model = (await self._ask(target.server, "/api/tags", _Models)).named(target.name)
+            may_cut = self.drops_history(target.api)
+            context = await _loaded(target.server, model) if model and may_cut else None
         except Unmeasurable:
             raise Failure("server_error", b"it did not say which weights answered") from None
         if context and (reply.tokens.read or 0) >= context:
             raise Failure("context_overflow", b"the request was cut to %d tokens" % context)
-        model = installed.named(target.name)
         return reply._replace(served_by=model.digest if model else "no installed model")
 
     async def _ask(self, server: Server, path: str, shape: type[T], body: object = None) -> T:
@@ -108,8 +109,9 @@ class Ollama(Profile):
         return answer
 
 
-async def _loaded(target: Target) -> int | None:
+async def _loaded(server: Server, model: _Model) -> int | None:
     """The context size, which by default is chosen only as the model is loaded."""
-    running = await target.server.probe("/api/ps", _Models)
-    model = running.named(target.name) if running else None
-    return model.context_length if model else None
+    running = await server.probe("/api/ps", _Models)
+    # By digest, since a model with several names is listed under the one that loaded it.
+    same = (m for m in (running.models if running else []) if m.digest == model.digest)
+    return next((m.context_length for m in same), None)
