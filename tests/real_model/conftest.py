@@ -1,11 +1,12 @@
 import os
 import secrets
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NoReturn
 
 import pytest
 
-from tests.real_model import llamacpp, ollama, servers
+from tests.real_model import llamacpp, ollama, runs, servers
 
 
 def _missing(what: str) -> NoReturn:
@@ -13,6 +14,11 @@ def _missing(what: str) -> NoReturn:
     if os.environ.get("CI"):
         pytest.fail(message, pytrace=False)
     pytest.skip(message)
+
+
+@pytest.fixture
+def task(tmp_path: Path) -> Path:
+    return runs.two_turn_task(tmp_path / "task")
 
 
 @pytest.fixture(scope="session")
