@@ -11,6 +11,7 @@ import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
+from typing import BinaryIO
 
 
 def filesystem(folder: Path) -> str:
@@ -18,17 +19,18 @@ def filesystem(folder: Path) -> str:
     return subprocess.check_output(command, text=True).split()[-1]
 
 
+def one_fsync_seconds(file: BinaryIO) -> float:
+    page = os.urandom(4096)
+    start = time.perf_counter()
+    file.write(page)
+    os.fsync(file.fileno())
+    return time.perf_counter() - start
+
+
 def fsync_seconds(folder: Path) -> float:
     """The median time to append one page and sync it, as a commit does."""
-    times = []
     with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
-        for _ in range(100):
-            page = os.urandom(4096)
-            start = time.perf_counter()
-            file.write(page)
-            os.fsync(file.fileno())
-            times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        return statistics.median(one_fsync_seconds(file) for _ in range(100))
 
 
 def describe(folder: Path, peer_pins: list[str]) -> str:

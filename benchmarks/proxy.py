@@ -61,8 +61,9 @@ def milliseconds(connection: http.client.HTTPConnection, body: bytes) -> float:
 
 
 def measure(ports: list[int], stream: bool, folder: Path) -> dict[str, str]:
-    pairs = []
+    pairs, synced = [], []
     with ExitStack() as stack:
+        file = stack.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
         ways = [
             stack.enter_context(closing(http.client.HTTPConnection("127.0.0.1", p))) for p in ports
         ]
@@ -72,7 +73,8 @@ def measure(ports: list[int], stream: bool, folder: Path) -> dict[str, str]:
                 messages.append({"role": "user", "content": secrets.token_hex(250)})
                 body = json.dumps({"messages": messages, "model": "m", "stream": stream}).encode()
                 pairs.append([milliseconds(way, body) for way in ways])
-    syncs = SYNCS * machine.fsync_seconds(folder) * 1000
+                synced.append(sum(machine.one_fsync_seconds(file) for _ in range(SYNCS)))
+    syncs = median(synced) * 1000
     added = median(proxied - direct for direct, proxied in pairs) - syncs
     return {
         "reply": f"a stream of {TOKENS} tokens" if stream else "whole",

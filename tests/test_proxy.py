@@ -16,10 +16,12 @@ from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalledger.api.bundles import verify
 from evalledger.api.proxying import proxying
 from evalledger.ledger import own_audit
 from evalledger.ledger.admin import notes
 from evalledger.ledger.audit.auditor import Auditor
+from evalledger.ledger.bundle import layout
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import pieces, requests
@@ -28,6 +30,7 @@ from evalledger.ledger.store import writer
 from evalledger.runner.proxy.splicing import Splicer
 from evalledger.runner.proxy.traffic import Longest
 from evalledger.runner.proxy.upstream import Limits
+from tests.support import bundles
 from tests.support.upstream import PROTOCOLS, Upstream, chat, sse, streamed
 
 KEY = "sk-live/4f9a1c77e0b2d865"
@@ -439,6 +442,14 @@ async def test_other_commands_take_traffic_in_their_stride(idle, ledger, greetin
     everything = ledger.json("audit", "--all")
     assert (everything["runs"], everything["traffic"]) == ([run], [idle.id])
     assert "2 of its replies" in everything["notices"][0]
+
+    # With no score to derive, neither a replay nor a bundle may pass on it.
+    assert own_audit.audit(idle.home, idle.id, replay=lambda *_: None).verdict == "inconclusive"
+    members = bundles.members_of(path := ledger.export())
+    with idle.home.reader() as log:
+        members[layout.EVENTS] = b"".join(layout.to_line(e) + b"\n" for e in log.events(idle.id))
+    bundles.pack(path, bundles.resign(members, idle.home.signer("issuer"), run=idle.id))
+    assert "proxied traffic" in str(verify(path, remember=False).report.contradictions[-1])
 
 
 def test_an_upstream_with_a_password_is_refused(ledger):
