@@ -11,7 +11,8 @@ demo: setup
 
 test: lint .tools/real-models-ready
 	@scripts/setup --for-tests
-	.venv/bin/pytest
+	.venv/bin/pytest -n 2 --ignore tests/real_model
+	.venv/bin/pytest tests/real_model
 
 lint: setup
 	.venv/bin/ruff check

@@ -117,7 +117,7 @@ def _planned_request(examined: Examined, raised: Caps | None) -> planning.Reques
 
     plan = examined.card.history.plan
     caps = examined.card.history.caps or plan.caps
-    if raised and caps:
+    if raised and raised != Caps() and caps:
         raised = Caps(raised.tokens or caps.tokens, raised.cost or caps.cost)
     suite = load_suite(examined.text(plan.suite.source) or "", [task.id for task in plan.tasks])
     planning.require_same_tasks(plan, suite)

@@ -17,11 +17,14 @@ from evalledger.ledger.format.usage import Usage
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner.budget import Meter, milliseconds
 from evalledger.runner.models.breaker import MAX_RETRY_AFTER_SECONDS, OUTAGES, Breaker
-from evalledger.runner.models.client import Call, Client, Failure, Message, Reply
+from evalledger.runner.models.client import Call, Client, Failure, Message, Patience, Reply
+from evalledger.runner.models.failures import is_about_the_set_up
 from evalledger.runner.models.recording import responded
 from evalledger.runner.spending import Spending
 
 RETRY_SECONDS = (0.5, 2.0, 6.0)
+PATIENT_ATTEMPTS = 2
+_USUAL_BUDGET_MS = 1_200_000
 _CLOSING = b"]}"
 
 
@@ -37,8 +40,14 @@ class Line:
 class Conversation:
     """Messages come last in a request, so each request is the one before plus a little."""
 
-    def __init__(self, line: Line, task: str, recorder: Recorder, stream: Stream) -> None:
+    def __init__(
+        self, line: Line, task: str, attempt: int, recorder: Recorder, stream: Stream
+    ) -> None:
         self._line, self._task, self._recorder, self._stream = line, task, recorder, stream
+        # An outage stops the run and costs no episode. But a history that always breaks the server
+        # would stop it for ever, so a late attempt stands apart from the others, and may be lost.
+        self._waits_out_outages = attempt <= PATIENT_ATTEMPTS
+        self._breaker = line.breaker if self._waits_out_outages else Breaker()
         self._sent = self._unsent = b""
         self._texts: list[tuple[Blob, bytes]] = []
         self._results: list[tuple[Call, str]] = []
@@ -68,9 +77,10 @@ class Conversation:
         self._sent += self._unsent
         self._unsent, self._texts, self._results = b"", [], []
         request = self._sent + _CLOSING
-        for backoff in (*RETRY_SECONDS, None):
+        backoffs = iter(RETRY_SECONDS)
+        while True:
             try:
-                async with self._line.breaker.passage(), self._line.spending.request():
+                async with self._breaker.passage(), self._line.spending.request():
                     frame, inserts = cut_out(added, texts)
                     self._stream.add(
                         ev.ModelRequested(meter.turns, self._stream.blob(frame), inserts, keep)
@@ -79,11 +89,9 @@ class Conversation:
                     started = time.monotonic()
                     return await self._attempt(request, meter, started)
             except Failure as failure:
-                wait = _retry_wait(failure, backoff)
+                wait = self._retry_wait(failure, next(backoffs, None))
                 self._record(failure, time.monotonic() - started, wait)
-                # A first request holds nothing that the model wrote, so all would be refused alike.
-                fatal = ("unreachable", "refused", *(["bad_request"] if meter.turns == 1 else []))
-                if wait is None and failure.kind not in fatal:
+                if wait is None and not self._stops_the_run(failure, meter.turns):
                     return failure.kind
                 await self._recorder.commit(self._stream)
                 if wait is None:
@@ -91,16 +99,37 @@ class Conversation:
             # Neither the failed attempt nor this wait is charged to the model.
             await asyncio.sleep(wait)
             added, texts, keep = b"", [], len(request)
-        raise AssertionError("the last attempt is never retried")
+
+    def _retry_wait(self, failure: Failure, backoff: float | None) -> float | None:
+        if failure.kind not in OUTAGES or (failure.retry_after or 0) > MAX_RETRY_AFTER_SECONDS:
+            return None
+        if backoff is None:
+            # Every request is failing. The breaker now sets the pace, and when to stop.
+            waits = self._waits_out_outages and self._breaker.is_open
+            return 0 if waits and failure.kind != "unreachable" else None
+        # Episodes that failed together retry apart.
+        return (
+            backoff * random.uniform(0.5, 1) if failure.retry_after is None else failure.retry_after
+        )
+
+    def _stops_the_run(self, failure: Failure, turn: int) -> bool:
+        """Whether other episodes would fare no better."""
+        if failure.status == 403 and turn > 1:
+            return False  # The key has just worked, so it is the content that is refused.
+        if turn == 1 and not self._line.spending.has_replies and is_about_the_set_up(failure):
+            return True
+        long_wait = (failure.retry_after or 0) > MAX_RETRY_AFTER_SECONDS
+        return long_wait or failure.kind in ("unreachable", "refused")
 
     async def _attempt(self, request: bytes, meter: Meter, started: float) -> Reply:
         client = self._line.client
+        patience = Patience(meter.seconds_left, max(1, meter.budget.ms / _USUAL_BUDGET_MS))
         try:
-            async with asyncio.timeout(meter.seconds_left):
-                answer = await client.ask(request, self._task, meter.turns)
-        except TimeoutError:
-            meter.spend(meter.seconds_left)
-            raise Failure("deadline", b"no reply came within the time budget") from None
+            answer = await client.ask(request, self._task, meter.turns, patience)
+        except Failure as failure:
+            if failure.kind == "deadline":
+                meter.spend(meter.seconds_left)
+            raise
         reply = answer.reply
         if client.drops_history and reply.tokens.read:
             if reply.tokens.read <= self._tokens_read:
@@ -125,16 +154,8 @@ class Conversation:
 
     def _stopped(self, failure: Failure) -> Unmeasurable:
         fix = "Check that it is up, and that the URL, model and key are right."
-        if failure.kind == "bad_request":
+        if is_about_the_set_up(failure):
             fix = "If it names a parameter, start a new run: see --temperature default, and --api."
         return Unmeasurable(
             f"The model server at {self._line.client.address} failed: {failure}.", fix
         )
-
-
-def _retry_wait(failure: Failure, backoff: float | None) -> float | None:
-    if backoff is None or failure.kind not in OUTAGES:
-        return None
-    if failure.retry_after is None:
-        return backoff * random.uniform(0.5, 1)  # Episodes that failed together retry apart.
-    return failure.retry_after if failure.retry_after <= MAX_RETRY_AFTER_SECONDS else None

@@ -9,7 +9,7 @@ from evalledger.ledger.errors import Unmeasurable
 from evalledger.ledger.format.events import ModelIdentified
 from evalledger.runner import contract
 from evalledger.runner.models.choice import base_url
-from evalledger.runner.models.client import Client, Failure, Reply
+from evalledger.runner.models.client import Client, Failure, Patience, Reply
 from evalledger.runner.models.http import Server
 from evalledger.runner.models.protocols import wire
 from evalledger.runner.models.remote import advice, key_in
@@ -43,12 +43,17 @@ async def local_models() -> list[str]:
         profile = RUNTIMES[runtime]
         async with aclosing(Server(base_url(profile, None), {}, Secrets([]), False)) as server:
             try:
-                return [f"{runtime}/{name}" for name in await profile.models(server) or []]
+                names = await profile.models(server) if await profile.is_there(server) else None
             except Unmeasurable:
                 return []
+        return [f"{runtime}/{name}" for name in names or []]
 
     local = [name for name, profile in RUNTIMES.items() if profile.url and not profile.hosted]
-    return [model for found in await asyncio.gather(*map(look, local)) for model in found]
+    by_address: dict[str | None, list[str]] = {}
+    for runtime, found in zip(local, await asyncio.gather(*map(look, local)), strict=True):
+        if found:  # Two runtimes share a usual port.
+            by_address.setdefault(RUNTIMES[runtime].url, found)
+    return [model for found in by_address.values() for model in found]
 
 
 async def try_a_call(client: Client) -> Reply:
@@ -75,7 +80,7 @@ async def try_a_call(client: Client) -> Reply:
 async def _ask(client: Client, request: object, turn: int) -> Reply:
     try:
         async with asyncio.timeout(_REPLY_SECONDS):
-            return (await client.ask(msgspec.json.encode(request), "", turn)).reply
+            return (await client.ask(msgspec.json.encode(request), "", turn, Patience())).reply
     except TimeoutError:
         raise Unmeasurable(f"No reply came in {_REPLY_SECONDS} s.") from None
     except Failure as failure:

@@ -47,7 +47,7 @@ class Player:
         instance = self.stage.instances[task.id, episode.seed]
         workspace, forbidden = instance.workspace, instance.fixture.decoys
         stream = self.recorder.stream(streams.agent(episode.number, attempt))
-        conversation = Conversation(self.line, task.id, self.recorder, stream)
+        conversation = Conversation(self.line, task.id, attempt, self.recorder, stream)
         prompt = contract.task_prompt(instance.prompt, task.submission)
         feedback = None
         if task.submission:

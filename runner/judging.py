@@ -12,7 +12,7 @@ from evalledger.ledger.format.events import Judging, ModelIdentified
 from evalledger.ledger.format.plan import Episode
 from evalledger.ledger.recorder import Recorder
 from evalledger.runner.models.choice import about_the_judge
-from evalledger.runner.models.client import Client, Failure
+from evalledger.runner.models.client import Client, Failure, Patience
 from evalledger.runner.stage import Stage
 from evalledger.verifiers import judge, packet
 from evalledger.verifiers.identity import Markers
@@ -60,7 +60,7 @@ class Judge:
     async def ask(self, request: bytes) -> judge.Said:
         try:
             async with asyncio.timeout(REPLY_SECONDS):
-                raw, reply, _ = await self.client.ask(request, "", turn=1)
+                raw, reply, _ = await self.client.ask(request, "", 1, Patience())
         except TimeoutError:
             raise judge.JudgeError(f"no reply came in {REPLY_SECONDS} s") from None
         except Failure as failure:

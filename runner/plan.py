@@ -112,7 +112,9 @@ def require_same_tasks(plan: Plan, suite: LoadedSuite) -> None:
 
 
 def require_same_model(planned: ModelIdentified, now: ModelIdentified) -> None:
-    for field in ("weights", "quantisation", "source", "runtime_version"):
+    # Ollama may not know its context size until the model is loaded.
+    sized = ["context_tokens"] if planned.context_tokens and now.context_tokens else []
+    for field in ("weights", "quantisation", "source", "runtime_version", *sized):
         was, found = getattr(planned, field), getattr(now, field)
         if was != found:
             raise BadInput(

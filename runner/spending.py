@@ -16,6 +16,10 @@ class Spending:
         self._in_flight = 0
         self._idle = asyncio.Event()
 
+    @property
+    def has_replies(self) -> bool:
+        return bool(self._usage.ms)
+
     def add(self, reply: ModelResponded) -> None:
         self._usage.add(reply)
 
@@ -26,7 +30,7 @@ class Spending:
             while self._in_flight:
                 self._idle.clear()
                 await self._idle.wait()
-            raise Inconclusive(reached, "To go on, give `ledger resume` a higher one.")
+            raise Inconclusive(reached, "To go on, resume with a higher one or --no-caps.")
         self._in_flight += 1
         try:
             yield
@@ -37,7 +41,7 @@ class Spending:
     def _reached(self) -> str | None:
         tokens, cost, usage = self._caps.tokens, self._caps.cost, self._usage
         if (tokens or cost) and usage.unreported:
-            return "The server does not report its tokens, so the cap cannot be kept."
+            return "The server does not report its tokens, so no cap can be kept."
         if tokens and (used := usage.tokens_in + usage.tokens_out) >= tokens:
             return f"The run has used {used:,} tokens, and its cap is {tokens:,}."
         if cost and (spent := usage.cost(self._prices) or 0) >= cost:

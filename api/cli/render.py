@@ -71,11 +71,8 @@ def _usage_lines(run: Document) -> Iterator[str]:
     if usage["replies"] and not run["scripted"]:
         parts = [f"{usage['replies']:,} replies"]
         if usage["tokens_in"] is not None:
-            parts.append(
-                "{tokens_in:,} tokens in ({tokens_cached:,} cached), {tokens_out:,} out".format(
-                    **usage
-                )
-            )
+            cached = f" ({usage['tokens_cached']:,} cached)" if usage["tokens_cached"] else ""
+            parts.append(f"{usage['tokens_in']:,} tokens in{cached}, {usage['tokens_out']:,} out")
         if usage["cost"] is not None:
             parts.append(f"cost {usage['cost']:.4f}")
         for name, field in ("latency", "ms"), ("first token", "first_token_ms"):

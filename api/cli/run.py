@@ -132,12 +132,16 @@ def run(
 @click.command()
 @click.argument("run")
 @_cap_options
+@click.option("--no-caps", is_flag=True, help="Lift the caps on tokens and cost.")
 @json_option
-def resume(run: str, max_run_tokens: int | None, max_cost: float | None, as_json: bool) -> Exit:
+def resume(
+    run: str, max_run_tokens: int | None, max_cost: float | None, no_caps: bool, as_json: bool
+) -> Exit:
     """Finished episodes are kept. One that was cut off is marked abandoned, and played anew."""
+    caps = _caps(max_run_tokens, max_cost) or (Caps() if no_caps else None)
     with open_home() as home:
         with progress() as observer:
-            sitting = running.resume(home, run, observer, _caps(max_run_tokens, max_cost))
+            sitting = running.resume(home, run, observer, caps)
         return report(sitting, as_json)
 
 

@@ -121,10 +121,14 @@ def identity_faults(
     answered_as, served_by, fell_back = replies
     if fell_back:
         yield f"a fallback {who} answered"
-    weights = {identity.weights for identity in identities}
-    if len(weights) > 1 or (any(weights) and served_by - weights):
+    # Only what was seen can differ: a file that was moved meanwhile has no digest.
+    weights, sources, quantisations = (
+        {getattr(identity, field) for identity in identities} - {None}
+        for field in ("weights", "source", "quantisation")
+    )
+    if len(weights) > 1 or (weights and served_by - weights):
         yield f"the {who}'s weights changed during the run"
-    elif len({(identity.source, identity.quantisation) for identity in identities}) > 1:
+    elif len(sources) > 1 or len(quantisations) > 1:
         yield f"the server loaded another {who} during the run"
     elif len(served_by) > 1:
         yield f"more than one deployment answered for the {who}: {', '.join(sorted(served_by))}"
@@ -157,7 +161,8 @@ def _judge_faults(history: History, judge: Model, results: Sequence[Outcome]) ->
 
 def _is_named(answered: str, asked: str) -> bool:
     """A dated snapshot of an alias, or its `:latest` tag, is the model that was asked for."""
-    suffix = r"(:latest|-\d{4}-\d{2}-\d{2}|-\d{8})?"
+    month_and_day = r"|-\d{4}" if asked.startswith("gpt-") else ""
+    suffix = rf"(:latest|-\d{{4}}-\d{{2}}-\d{{2}}|-\d{{8}}{month_and_day})?"
     return bool(re.fullmatch(re.escape(asked.casefold()) + suffix, answered))
 
 

@@ -10,7 +10,7 @@ from evalledger.runner.models.client import Failure
 
 OUTAGES = ("unreachable", "rate_limit", "server_error", "bad_reply")
 MAX_RETRY_AFTER_SECONDS = 300
-FAILURES_TO_OPEN = 5
+FAILURES_TO_OPEN = 4
 PAUSES = (2.0, 4.0, 8.0, 16.0, 30.0, 60.0)
 """Before each trial request while it is open. If the last fails too, the run stops."""
 
@@ -23,7 +23,7 @@ class Breaker:
         self._turnstile = asyncio.Lock()
 
     @property
-    def _open(self) -> bool:
+    def is_open(self) -> bool:
         return self._failures >= FAILURES_TO_OPEN
 
     @asynccontextmanager
@@ -39,14 +39,15 @@ class Breaker:
                     f"The model server failed {self._failures} times in a row, "
                     f"so nothing more is sent. Its last answer: {self._last}."
                 )
-            trial = self._open
+            trial = self.is_open
         finally:
             if not trial:
                 self._turnstile.release()
         try:
             yield
         except Failure as failure:
-            self._note(failure if failure.kind in OUTAGES else None, trial)
+            if failure.kind != "deadline":  # That says nothing of the server, either way.
+                self._note(failure if failure.kind in OUTAGES else None, trial)
             raise
         else:
             self._note(None, trial)
@@ -59,7 +60,7 @@ class Breaker:
             self._failures = self._trials = 0
             return
         self._failures, self._trials, self._last = self._failures + 1, self._trials + trial, outage
-        pause = PAUSES[self._trials] if self._open and self._trials < len(PAUSES) else 0
+        pause = PAUSES[self._trials] if self.is_open and self._trials < len(PAUSES) else 0
         # What the server asks of one episode, it asks of all.
         if outage.retry_after is not None and self._trials < len(PAUSES):
             pause = min(outage.retry_after, MAX_RETRY_AFTER_SECONDS)

@@ -26,7 +26,7 @@ _OURS = {
     *("model", "messages", "input", "system", "instructions", "tools", "stream", "stream_options"),
     *("truncate", "shift", "previous_response_id", "n"),
 }
-_FALLBACKS = {"fallbacks", "models", "route", "disable_fallbacks", "allow_fallbacks"}
+_FALLBACK = re.compile(r"models|route|.*fallback.*")
 _SECRET = re.compile(r"(.*[_-])?(api[_-]?key|authorization|password|secret)", re.IGNORECASE)
 
 
@@ -110,8 +110,8 @@ def _parameters(runtime: str, api: str, name: str, options: Options) -> str:
             "--provider goes with openrouter, which needs it: its providers serve one model at "
             "different quantisations.",
         )
-    extra = {**options.extra, **({"provider.only": [options.provider]} if options.provider else {})}
-    for path, value in extra.items():
+    pinned = [("provider.only", [options.provider])] if options.provider else []
+    for path, value in (*pinned, *options.extra.items()):
         _set(parameters, path, value)
     text = msgspec.json.encode(parameters, order="sorted").decode()
     if len(text) > _MAX_PARAMETERS:
@@ -123,10 +123,13 @@ def _set(parameters: Message, path: str, value: object) -> None:
     *parents, last = path.split(".")
     if (parents or [last])[0] in _OURS:
         raise BadInput(f"--param {path}: evalledger sets that itself.")
-    if last in _FALLBACKS:
+    names = [*parents, last, *_names_in(value)]
+    if any(map(_FALLBACK.fullmatch, names)):
         raise BadInput(f"--param {path}: a fallback would make the run invalid.")
-    if _SECRET.fullmatch(last):
+    if any(map(_SECRET.fullmatch, names)):
         raise BadInput(f"--param {path}: parameters are recorded, so they may hold no secret.")
+    if path == "options" or path.startswith("options.num_ctx"):
+        raise BadInput(f"--param {path}: use --context, or a dotted name for another option.")
     for parent in parents:
         parameters = (
             parameters.setdefault(parent, {}) if isinstance(parameters, dict) else parameters
@@ -137,6 +140,11 @@ def _set(parameters: Message, path: str, value: object) -> None:
             "Use its own option, or a dotted name to add a field inside it.",
         )
     parameters[last] = value
+
+
+def _names_in(value: object) -> list[str]:
+    """Of its fields, at any depth."""
+    return re.findall(r'"([^"]*)":', msgspec.json.encode(value).decode())
 
 
 def base_url(profile: Profile, url: str | None) -> str:

@@ -1,5 +1,6 @@
 """What the agent loop needs from a model, whatever protocol its server speaks."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -45,6 +46,13 @@ class Answer(NamedTuple):
     """In seconds, if it was streamed."""
 
 
+class Patience(NamedTuple):
+    seconds: float = math.inf
+    """What is left of the model's time."""
+    scale: float = 1
+    """Of the limit on a stream's silence, for slow hardware."""
+
+
 class Failure(Exception):
     def __init__(
         self,
@@ -72,7 +80,7 @@ class Client(Protocol):
 
     def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]: ...
 
-    async def ask(self, request: bytes, task: str, turn: int) -> Answer:
+    async def ask(self, request: bytes, task: str, turn: int, patience: Patience) -> Answer:
         """One attempt. Raises Failure."""
 
     async def identify(self) -> ModelIdentified:

@@ -14,7 +14,7 @@ import aiohttp
 import msgspec
 
 from evalledger.ledger.errors import Unmeasurable
-from evalledger.runner.models.client import Failure
+from evalledger.runner.models.client import Failure, Patience
 from evalledger.runner.models.failures import failure_kind
 from evalledger.runner.models.protocols import wire
 from evalledger.runner.models.secrets import Secrets
@@ -23,9 +23,15 @@ T = TypeVar("T")
 
 MAX_REPLY_BYTES = 32 << 20
 SILENCE_SECONDS = 300
-"""A reply that has begun and then stalls is the server's failure, not the model's slowness."""
+"""A stream that is silent for this long is the server's failure, not the model's slowness."""
 CONNECT_SECONDS = 10
 _PROBE_SECONDS = 30
+_PROBE_PAUSES = 0.5, 1.5
+_PASSING = 429, 500, 502, 503, 504, 529
+_ONLY_COMMENTS = re.compile(rb"(?::[^\n]*+\n|[\r\n])++")
+
+
+_ENDLESS = Patience()
 
 
 class Received(NamedTuple):
@@ -43,10 +49,13 @@ class Server:
         # llama.cpp closes its socket after a stream, which would fail the next turn. Without TLS,
         # a new connection costs next to nothing.
         self._reconnect = streams and urlsplit(base_url).scheme == "http"
+        self._streams = streams
         self._proxy = https_proxy(base_url)
         self._session: aiohttp.ClientSession | None = None
 
-    async def request(self, path: str, body: bytes | None = None) -> Received:
+    async def request(
+        self, path: str, body: bytes | None = None, patience: Patience = _ENDLESS
+    ) -> Received:
         """POSTs a body, or GETs without one. Raises Failure."""
         self._session = self._session or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, force_close=self._reconnect),
@@ -54,38 +63,57 @@ class Server:
             cookie_jar=aiohttp.DummyCookieJar(),
             headers=self._headers,
         )
-        method, started = "GET" if body is None else "POST", time.monotonic()
+        method, clock = "GET" if body is None else "POST", _Clock(patience, self._streams)
         try:
             # A redirect could carry the key, or the prompt, to another origin.
-            async with self._session.request(
-                method, self.base_url + path, data=body, allow_redirects=False, proxy=self._proxy
-            ) as response:
-                received, first_token = await _read(response, started)
+            async with (
+                clock.timeout,
+                self._session.request(
+                    method,
+                    self.base_url + path,
+                    data=body,
+                    allow_redirects=False,
+                    proxy=self._proxy,
+                ) as response,
+            ):
+                received, first_token = await _read(response, clock)
         except aiohttp.ClientError as error:
             raise as_failure(error) from None
+        except TimeoutError:
+            raise clock.expiry() from None
         reply, status = self.secrets.scrub(received), response.status
         if status != 200:
             wait = _seconds(response.headers.get("Retry-After", ""))
             raise Failure(failure_kind(status, reply), reply, status, wait)
         return Received(reply, response.headers, first_token)
 
-    async def probe(self, path: str, shape: type[T], body: object = None) -> T | None:
-        """None if the server is there, and lets us in, but has no such answer at this path."""
-        try:
-            async with asyncio.timeout(_PROBE_SECONDS):
-                received = await self.request(path, msgspec.json.encode(body) if body else None)
-            return wire.decode(received.body, shape)
-        except TimeoutError:
-            cause = f"did not answer in {_PROBE_SECONDS} s"
-        except Failure as failure:
-            if failure.status == 401:
-                cause = f"refuses us ({failure})"
-            elif failure.status == 503:
-                cause = f"is not ready ({failure})"
-            elif failure.status or failure.kind == "bad_reply":
-                return None
-            else:
-                cause = f"cannot be reached ({failure})"
+    async def probe(
+        self, path: str, shape: type[T], body: object = None, needed: bool = True
+    ) -> T | None:
+        """None if the server is there, and lets us in, but has no such answer at this path.
+
+        A passing error is no such answer only if the answer is not `needed`.
+        """
+        for pause in (*_PROBE_PAUSES, None):
+            try:
+                async with asyncio.timeout(_PROBE_SECONDS):
+                    received = await self.request(path, msgspec.json.encode(body) if body else None)
+                return wire.decode(received.body, shape)
+            except TimeoutError:
+                cause = f"did not answer in {_PROBE_SECONDS} s"
+            except Failure as failure:
+                if failure.status == 401:
+                    cause = f"refuses us ({failure})"
+                elif failure.status == 503 or (needed and failure.status in _PASSING):
+                    cause = f"is not ready ({failure})"
+                    if pause:
+                        await asyncio.sleep(pause)
+                        continue
+                elif failure.status or failure.kind == "bad_reply":
+                    return None
+                else:
+                    cause = f"cannot be reached ({failure})"
+            break
         raise Unmeasurable(f"The model server at {self.base_url} {cause}.")
 
     async def aclose(self) -> None:
@@ -104,30 +132,52 @@ def as_failure(error: aiohttp.ClientError) -> Failure:
     return Failure("unreachable" if unreached else "server_error", _cause(error))
 
 
-async def _read(response: aiohttp.ClientResponse, started: float) -> tuple[bytes, float | None]:
+class _Clock:
+    """Tells a slow model from a hung server.
+
+    A stream is past its time only once it shows life after that. Until then it may be an outage.
+    """
+
+    def __init__(self, patience: Patience, streams: bool) -> None:
+        self._started, self._streams = time.monotonic(), streams
+        self._seconds, self._silence = patience.seconds, SILENCE_SECONDS * patience.scale
+        self.timeout = asyncio.timeout(self._silence if streams else min(self._seconds, 1e9))
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def heard(self, chunk: bytes) -> None:
+        if self._streams and not _ONLY_COMMENTS.fullmatch(chunk):
+            if self.elapsed > self._seconds:
+                raise _too_late()
+            self.timeout.reschedule(asyncio.get_running_loop().time() + self._silence)
+
+    def expiry(self) -> Failure:
+        silent = Failure("server_error", b"the stream was silent for %d s" % self._silence)
+        return silent if self._streams else _too_late()
+
+
+def _too_late() -> Failure:
+    return Failure("deadline", b"no reply came within the time budget")
+
+
+async def _read(response: aiohttp.ClientResponse, clock: _Clock) -> tuple[bytes, float | None]:
     received, first_token = bytearray(), None
     try:
-        while chunk := await _next_chunk(response, bool(received)):
+        async for chunk in response.content.iter_any():
+            if response.status == 200:
+                clock.heard(chunk)
             received += chunk
             if len(received) > MAX_REPLY_BYTES:
                 raise Failure("bad_reply", b"the reply is over %d bytes" % MAX_REPLY_BYTES)
             if first_token is None and wire.holds_a_token(received, len(chunk)):
-                first_token = time.monotonic() - started
+                first_token = clock.elapsed
     except (aiohttp.ClientPayloadError, ConnectionResetError):
         # Some servers drop the socket after a whole stream. Its last event shows if it is whole.
         if not wire.is_event_stream(received):
             raise Failure("server_error", b"the connection was lost in mid-reply") from None
     return bytes(received), first_token
-
-
-async def _next_chunk(response: aiohttp.ClientResponse, begun: bool) -> bytes:
-    if response.content.at_eof():
-        return b""
-    try:
-        async with asyncio.timeout(SILENCE_SECONDS if begun else None):
-            return await response.content.readany()
-    except TimeoutError:
-        raise Failure("server_error", b"the reply stalled for %d s" % SILENCE_SECONDS) from None
 
 
 def _seconds(retry_after: str) -> float | None:

@@ -10,7 +10,7 @@ import msgspec
 from evalledger.ledger.errors import BadInput, Unmeasurable
 from evalledger.ledger.format.events import ModelIdentified
 from evalledger.runner.models.choice import JUDGE_KEY, ModelChoice
-from evalledger.runner.models.client import Answer, Call, Failure, Message
+from evalledger.runner.models.client import Answer, Call, Failure, Message, Patience
 from evalledger.runner.models.http import Server
 from evalledger.runner.models.protocols import APIS
 from evalledger.runner.models.runtimes import RUNTIMES
@@ -41,10 +41,10 @@ class RemoteClient:
     def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]:
         return self._api.results(results)
 
-    async def ask(self, request: bytes, task: str, turn: int) -> Answer:
+    async def ask(self, request: bytes, task: str, turn: int, patience: Patience) -> Answer:
         target = self._target
         body, headers, first_token = await target.server.request(
-            self._profile.path(target.api), request
+            self._profile.path(target.api), request, patience
         )
         assembled = self._api.assemble(body)
         raw, whole = target.server.secrets.safe(body, assembled)
@@ -53,13 +53,22 @@ class RemoteClient:
         except RecursionError:
             raise Failure("bad_reply", raw) from None
         reply = await self._profile.examine(target, reply, whole, headers)
+        # Over Responses, llama.cpp and Ollama call a reply that they cut short `completed`.
+        if reply.tokens.written and reply.tokens.written == target.parameters.get(
+            "max_output_tokens"
+        ):
+            reply = reply._replace(truncated=True)
+        if reply.served_by:  # It may come from a header.
+            reply = reply._replace(served_by=target.server.secrets.scrub_text(reply.served_by))
         return Answer(raw, reply, None if assembled is body else first_token)
 
     async def identify(self) -> ModelIdentified:
         try:
-            return await self._profile.identify(self._target)
+            identity = await self._profile.identify(self._target)
         except Unmeasurable as error:
             raise Unmeasurable(error.cause, error.fix or advice(self._profile)) from None
+        self._profile.require_room(self._target, identity)
+        return identity
 
     async def aclose(self) -> None:
         await self._target.server.aclose()

@@ -6,7 +6,7 @@ import msgspec
 
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.events import ModelIdentified
-from evalledger.runner.models.client import Answer, Call, Message
+from evalledger.runner.models.client import Answer, Call, Message, Patience
 from evalledger.runner.models.protocols import chat
 from evalledger.tasks.task import Task
 
@@ -31,7 +31,7 @@ class ScriptedClient:
     def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]:
         return chat.results(results)
 
-    async def ask(self, request: bytes, task: str, turn: int) -> Answer:
+    async def ask(self, request: bytes, task: str, turn: int, patience: Patience) -> Answer:
         played = turn - 1
         message: Message = {"role": "assistant", "content": "The script has ended."}
         if played < len(self._commands[task]):

@@ -69,6 +69,9 @@ def test_every_parameter_is_sent_and_recorded_as_sent(ledger, greeting, server):
         ("--param api_key=x", "no secret"),
         ("--param user=sk-the-real-key", "holds the API key"),
         ("--param a={oops", "not valid JSON"),
+        ("""--param 'h={"Authorization": "x"}'""", "no secret"),
+        ("""--param 'p={"allow_fallbacks": true}'""", "would make the run invalid"),
+        ("--param options.num_ctx=32k", "use --context"),
         ("--param a", "NAME=VALUE"),
         ("--provider p", "goes with openrouter"),
         ("--price 3", "IN,OUT"),
@@ -152,6 +155,10 @@ async def test_the_doctor_finds_local_servers_models(ledger, server, monkeypatch
     server.pages = {"/api/tags": captured("ollama/tags")}
     listed = diagnosed(ledger, "--model", "ollama", "--base-url", server.url, exits=0)
     assert listed["models"]["found"] == "ollama/smoltools:latest, ollama/smol:latest"
-    for profile in RUNTIMES.values():  # So that no real port is tried.
-        monkeypatch.setattr(profile, "url", server.url)
+    for name, profile in RUNTIMES.items():  # So that no real port is tried.
+        monkeypatch.setattr(
+            profile, "url", server.url if name in ("ollama", "llamacpp", "mlx") else None
+        )
     assert await diagnosis.local_models() == ["ollama/smoltools:latest", "ollama/smol:latest"]
+    server.pages = {"/v1/models": captured("llamacpp/models_alias"), "/props": Response({})}
+    assert await diagnosis.local_models() == ["llamacpp/smol"]

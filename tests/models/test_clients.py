@@ -81,16 +81,18 @@ def test_weights_swapped_and_swapped_back_make_the_run_invalid(ledger, greeting,
     "script",
     [
         [captured("ollama/overflow")],
-        [completion({"tool_calls": [tool_call("{}")]}, model="smol")] * 2,
+        [captured("ollama/overflow_v1_truncate_false")],
+        [captured("ollama/tool_call"), captured("ollama/overflow_history_dropped")],
     ],
-    ids=["it fills the context", "it stops growing"],
+    ids=["it fills the context", "whatever is asked", "it stops growing"],
 )
 def test_a_request_that_ollamas_other_endpoints_cut_silently_is_an_overflow(
     ledger, greeting, ollama, script
 ):
     ollama.pages["/api/ps"], ollama.script = captured("ollama/ps"), script
     model = "--model", "ollama/smol", "--base-url", ollama.url, "--api", "chat"
-    assert ledger.json("run", greeting, *model)["episodes"][0]["end"] == "context_overflow"
+    ledger.start("run", greeting, *model).communicate()
+    assert ledger.json("show", "latest")["episodes"][0]["end"] == "context_overflow"
 
 
 def test_ollama_without_the_model_or_without_tools_is_refused_before_the_run(
@@ -177,14 +179,14 @@ def test_retries_are_events_and_their_waits_cost_the_model_no_time(ledger, greet
 
 
 def test_an_outage_is_not_measured_and_never_a_zero(ledger, greeting, server):
-    down = Response("overloaded", 503, AT_ONCE)
-    server.answer = in_turn(runs(GREET), says(), *[down] * 8)
+    down = Response("overloaded", 400)
+    server.answer = in_turn(runs(GREET), says(), down, *[Response("overloaded", 503, AT_ONCE)] * 10)
     run = ledger.json("run", greeting, *server.options, "-k", 2, exits=3)
     lost = run["episodes"][1]
     assert (lost["passed"], lost["machine"], lost["failure_class"]) == (None, None, "not_measured")
-    assert lost["error"] == "server_error (HTTP 503): overloaded"
+    assert lost["error"] == "bad_request (HTTP 400): overloaded"
     assert (run["score"]["machine"], run["pass_hat_k"]) == (1, {})
-    assert "overloaded" in ledger("run", greeting, *server.options, exits=2).stdout
+    assert "overloaded" in ledger.error("run", greeting, *server.options, exits=2)
     ledger("audit", "--all")
 
 
@@ -241,7 +243,9 @@ def test_an_unreachable_endpoint_gives_one_message_and_records_nothing(
     ("reply", "end"),
     [
         (Response({"error": "error parsing tool call: raw='{'"}, 500), "unparsable_call"),
-        (Response("too large", 413), "context_overflow"),
+        (Response({"error": {"type": "request_too_large"}}, 413), "context_overflow"),
+        (Response("error parsing tool call: raw='credit balance'", 500), "unparsable_call"),
+        (Response({"error": "error parsing tool call: raw='rate_limit'"}), "unparsable_call"),
         (Response("The input token count exceeds the maximum", 400), "context_overflow"),
         (says("half \ud83d, whole \U0001f600, spelt \\ud83d"), "finished"),
         (says([{"type": "text", "text": "in parts"}]), "finished"),
@@ -255,3 +259,61 @@ def test_what_a_model_does_wrong_is_scored_and_is_no_outage(ledger, greeting, se
     server.script = [reply]
     (episode,) = ledger.json("run", greeting, *server.options)["episodes"]
     assert (episode["end"], episode["machine"]) == (end, 0)
+
+
+@pytest.mark.parametrize("runtime", ["llamacpp", "ollama"])
+def test_a_server_that_refuses_a_broken_history_is_never_sent_one(
+    ledger, greeting, server, runtime
+):
+    def strict(request):
+        calls = [c["function"] for m in request["messages"] for c in m.get("tool_calls", [])]
+        if any(call["arguments"] != "{}" or not call["name"] for call in calls):
+            return captured(f"{runtime}/bad_arguments_in_history")
+        return (
+            says() if calls else completion({"tool_calls": [tool_call('{"command": "pw', name="")]})
+        )
+
+    server.answer = strict
+    (episode,) = ledger.json("run", greeting, *server.options)["episodes"]
+    assert (episode["end"], episode["machine"], len(server.received)) == ("finished", 0, 2)
+
+
+def test_ollamas_echo_shows_no_swap_and_may_differ_in_case(ledger, greeting, ollama):
+    model = "--model", "ollama/smol", "--base-url", ollama.url, "--api", "chat"
+    ollama.script = [captured("ollama/model_case")]
+    assert ledger.json("run", greeting, *model)["answered_as"] == ["SMOL:latest"]
+
+    def swap(request):
+        ollama.pages["/api/tags"] = captured("ollama/tags_after_swap_q4")
+        return captured("ollama/chat_after_swap_q4")
+
+    ollama.answer = swap
+    run = ledger.json("run", greeting, *model, exits=2)
+    assert (run["answered_as"], run["protocol_status"]) == (["smol"], "invalid")
+
+
+def test_a_context_that_ollama_would_lower_is_refused(ledger, greeting, ollama):
+    info = {"general.architecture": "llama", "llama.context_length": 8192}
+    ollama.pages["/api/show"] = Response({"model_info": info})
+    said = ledger.error("run", greeting, *ollama.options, "--context", 65536, exits=2)
+    assert "silently lower --context 65536" in said
+
+
+def test_a_passing_error_in_the_last_probe_does_not_spoil_the_run(ledger, greeting, ollama):
+    def then_fail(request):
+        ollama.pages["/api/version"] = Response("busy", 429)
+        return captured("ollama/native_chat")
+
+    ollama.answer = then_fail
+    model = "--model", "ollama/smol", "--base-url", ollama.url
+    assert ledger.json("run", greeting, *model, exits=3)["closed"] is False
+    ollama.pages["/api/version"] = captured("ollama/version")
+    assert ledger.json("resume", "latest")["protocol_status"] == "valid"
+
+
+@pytest.mark.parametrize(("limit", "end"), [(17, "truncated"), (18, "finished")])
+def test_a_response_that_fills_the_token_limit_is_truncated(ledger, greeting, server, limit, end):
+    reply = {"model": "m", "status": "completed", "output": [], "usage": {"output_tokens": 17}}
+    server.answer = lambda _: Response(reply)
+    run = ledger.json("run", greeting, *server.options, "--api=responses", "--max-tokens", limit)
+    assert run["episodes"][0]["end"] == end

@@ -26,9 +26,10 @@ def run(home, greeting, server, monkeypatch):
     monkeypatch.setattr(conversation, "RETRY_SECONDS", (0.01,) * 3)
     monkeypatch.setattr(breaker, "PAUSES", (0.05,) * 6)
 
-    def run(trials, concurrency=1):
-        model = choose("compat/m", Options(f"{server.url}/v1"))
-        request = Request(load_suite(str(greeting)), model, trials=trials, concurrency=concurrency)
+    def run(trials, concurrency=1, stream=False, **more):
+        model = choose("compat/m", Options(f"{server.url}/v1", stream=stream))
+        suite = load_suite(str(greeting))
+        request = Request(suite, model, trials=trials, concurrency=concurrency, **more)
         sitting = running.start(home, request, Lines())
         return views.run_document(sitting.examined), sitting.stopped_by
 
@@ -42,12 +43,13 @@ def stored(home):
         )
 
 
-def test_many_episodes_do_not_amplify_one_outage_and_none_is_lost_to_it(run, server, ledger):
+@pytest.mark.parametrize("at_once", [1, 8])
+def test_an_outage_is_not_amplified_and_no_episode_is_lost_to_it(run, server, ledger, at_once):
     server.answer = lambda _: Response("circuit breaker open", 500)
-    document, stopped = run(trials=40, concurrency=8)
+    document, stopped = run(trials=40, concurrency=at_once)
     assert "so nothing more is sent" in str(stopped)
     # Those that set out before it opened, and the trials. Unchecked, it would be 160.
-    assert len(server.received) <= 8 + breaker.FAILURES_TO_OPEN + len(breaker.PAUSES)
+    assert len(server.received) <= at_once + breaker.FAILURES_TO_OPEN + len(breaker.PAUSES)
     assert (document["closed"], sum(document["provider"]["lost_to"].values())) == (False, 0)
     del server.answer
     assert ledger.json("resume", "latest")["measured"] == 40
@@ -86,7 +88,8 @@ LIMIT, ERROR = Response("slow down", 429, AT_ONCE), Response("open", 500, AT_ONC
         ([captured("llamacpp/overflow_stream")], "model"),
     ],
 )
-def test_a_lost_episode_is_attributed(run, server, answers, cause):
+def test_a_lost_episode_is_attributed(run, server, answers, cause, monkeypatch):
+    monkeypatch.setattr(breaker, "FAILURES_TO_OPEN", 99)  # As if others were getting through.
     server.answer = lambda _: answers[len(server.received) - 1]
     document, _ = run(trials=1)
     (episode,), provider = document["episodes"], document["provider"]
@@ -103,6 +106,9 @@ def test_a_lost_episode_is_attributed(run, server, answers, cause):
         captured("ollama/reasoning_effort"),
         captured("ollama/tools_unsupported"),
         Response({"error": {"code": "insufficient_quota"}}, 429),
+        Response("'max_tokens' is too large: the maximum context length is 9", 400),
+        Response("<html>Request Entity Too Large</html>", 413),
+        Response("come back tomorrow", 429, (("Retry-After", "86400"),)),
     ],
 )
 def test_what_no_retry_can_cure_stops_the_run_at_once(run, server, answer):
@@ -111,19 +117,34 @@ def test_what_no_retry_can_cure_stops_the_run_at_once(run, server, answer):
     assert (len(server.received), document["closed"], stopped.exit_code) == (1, False, 2)
 
 
-def test_a_stream_that_stalls_is_an_outage_and_not_the_models_slowness(run, server, monkeypatch):
-    monkeypatch.setattr(http, "SILENCE_SECONDS", 0.2)
+@pytest.mark.parametrize("said", ["", ": processing\n\n"])
+def test_a_silent_stream_is_an_outage_even_past_the_time_budget(run, server, monkeypatch, said):
+    monkeypatch.setattr(http, "SILENCE_SECONDS", 1)
 
     def stalls():
-        yield ": processing\n\n"
-        server.release.wait()
+        while not server.release.wait(0.05):
+            yield said
 
     server.answer = lambda _: Response(stalls()) if len(server.received) == 1 else says()
-    document, _ = run(trials=1)
-    assert (document["provider"]["first_failures"], document["measured"]) == (
-        {"server_error": 1},
-        1,
-    )
+    document, _ = run(trials=1, stream=True, time_scale=0.01)
+    assert document["provider"]["first_failures"] == {"server_error": 1}
+    assert document["episodes"][0]["end"] == "finished"
+
+
+def test_a_history_that_always_breaks_the_server_cannot_stop_a_run_for_ever(
+    ledger, greeting, server
+):
+    server.script = [runs(GREET), ERROR]
+    assert not ledger.json("run", greeting, *server.options, exits=2)["closed"]
+    assert not ledger.json("resume", "latest", exits=2)["closed"]
+    run = ledger.json("resume", "latest", exits=2)
+    assert (run["closed"], run["episodes"][0]["lost_to"]) == (True, "upstream_error")
+
+
+def test_content_that_is_refused_ends_its_own_episode(run, server):
+    server.script = [runs(GREET), Response("flagged", 403)]
+    document, stopped = run(trials=2)
+    assert (stopped, document["closed"], document["measured"]) == (None, True, 0)
 
 
 def test_a_reply_that_never_ends_is_cut_at_the_budget(ledger, greeting, server):
@@ -222,6 +243,7 @@ def test_unknown_tokens_are_null_and_no_cap_is_silently_unkept(ledger, greeting,
     assert (run["usage"]["tokens_in"], run["usage"]["cost"]) == (None, None)
     said = ledger.error("run", greeting, *server.options, "-k", 3, "--max-run-tokens", 99, exits=3)
     assert "does not report its tokens" in said
+    assert ledger.json("resume", "latest", "--no-caps")["measured"] == 3
 
 
 def test_a_key_echoed_in_pieces_is_nowhere_in_the_ledger(ledger, greeting, server, home):
@@ -232,6 +254,24 @@ def test_a_key_echoed_in_pieces_is_nowhere_in_the_ledger(ledger, greeting, serve
     ledger("run", greeting, *server.options, "--stream")
     assert b"It is [API key removed]." in stored(home)
     assert b"half" not in stored(home)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Response(r'{"model": "m", "choices": [{"message": {"content": "sk-a\/half\u003D"}}]}'),
+        Response(r'{"error": "sk-a/half\u003d has no credit balance"}'),
+        says()._replace(headers=(("x-litellm-model-id", "sk-a/half=\xff"),)),
+    ],
+)
+def test_a_key_echoed_in_escapes_or_a_header_is_shown_nowhere(
+    ledger, greeting, server, home, answer
+):
+    ledger.env["COMPAT_API_KEY"] = "sk-a/half="
+    server.answer = lambda _: answer
+    said = "".join(ledger.start("run", greeting, *server.options, "--json").communicate())
+    assert "[API key removed]" in said + stored(home).decode(errors="replace")
+    assert "half" not in said + stored(home).decode(errors="replace")
 
 
 def test_redacting_a_text_erases_the_stream_that_held_it_in_pieces(ledger, greeting, server, home):

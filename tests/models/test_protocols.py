@@ -100,7 +100,8 @@ OLLAMA_HALF = json.dumps({"message": {"content": "a"}, "done": False})
         ("chat", '{"error": {"code": 429}}', "rate_limit"),
         ("chat", event_stream(HALF, {"error": {"message": "oops"}}, "[DONE]"), "bad_reply"),
         ("chat", event_stream(HALF), "bad_reply"),
-        ("chat", event_stream("[DONE]"), "bad_reply"),
+        ("chat", event_stream({"choices": [{"delta": {}}]}, "[DONE]"), "bad_reply"),
+        ("chat", event_stream({"error": "Context size has been exceeded."}), "server_error"),
         ("chat", event_stream(HALF, {"error": "exceeds the context size"}), "context_overflow"),
         (
             "messages",
@@ -120,3 +121,8 @@ def test_an_error_in_a_200_or_in_mid_stream_is_a_failure_and_the_part_is_dropped
         read(api, raw)
     assert failure.value.kind == kind
     assert b"the context length is" not in failure.value.detail
+
+
+def test_a_stream_under_two_names_matches_neither():
+    raw = event_stream({"model": "other", **HALF}) + streamed({}).body
+    assert read("chat", raw).model == "m and other"

@@ -135,7 +135,10 @@ def read(whole: bytes, turn: int) -> Reply:
         {
             "id": call.id,
             "type": "function",
-            "function": {"name": call.name, "arguments": wire.replayable(call.arguments)},
+            "function": {
+                "name": wire.replayable_name(call),
+                "arguments": wire.replayable(call.arguments),
+            },
             **wire.given(extra_content=written.extra_content),
         }
         for call, written in zip(calls, said.tool_calls or [], strict=True)
@@ -157,19 +160,22 @@ def assemble(raw: bytes) -> bytes:
     if not wire.is_event_stream(raw):
         return raw
     whole: Message = {}
-    pieces, finish_reason, done = [], None, False
+    pieces, names, finish_reason, done = [], set(), None, False
     for data in wire.events(raw):
         if done := data == b"[DONE]":
             break
         chunk = wire.reply(data, _Chunk)
         facts = {name: getattr(chunk, name) for name in _Chunk.__struct_fields__[1:]}
         whole |= {name: value for name, value in facts.items() if value}
+        names.add(chunk.model)
         for choice in (choice for choice in chunk.choices or [] if choice.index == 0):
             pieces.append(choice.delta or Said())
             finish_reason = choice.finish_reason or finish_reason
-    if not pieces or not (finish_reason or done):
+    message = joined(pieces)
+    if not (finish_reason or (done and (message["content"] or message["tool_calls"]))):
         raise wire.cut_short()
-    whole["choices"] = [{"message": joined(pieces), "finish_reason": finish_reason}]
+    whole["model"] = " and ".join(sorted(filter(None, names))) or None
+    whole["choices"] = [{"message": message, "finish_reason": finish_reason}]
     return msgspec.json.encode(whole)
 
 

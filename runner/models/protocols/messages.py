@@ -107,7 +107,7 @@ def read(whole: bytes, turn: int) -> Reply:
     for block, raw in zip(blocks, message.content or [], strict=True):
         if block.type == "tool_use":
             calls.append(call := wire.call(block.id, block.name, block.input, turn, len(calls) + 1))
-            use = {"type": "tool_use", "id": call.id, "name": call.name}
+            use = {"type": "tool_use", "id": call.id, "name": wire.replayable_name(call)}
             replayed.append({**use, "input": wire.replayable_object(call)})
         elif block.type != "text":
             replayed.append(wire.decode(bytes(raw), Message))  # Thinking goes back as it came.

@@ -48,7 +48,13 @@ def read(whole: bytes, turn: int) -> Reply:
         raise wire.cut_short()
     said, calls = answer.message, answer.message.calls(turn)
     replayed = [
-        {"id": call.id, "function": {"name": call.name, "arguments": wire.replayable_object(call)}}
+        {
+            "id": call.id,
+            "function": {
+                "name": wire.replayable_name(call),
+                "arguments": wire.replayable_object(call),
+            },
+        }
         for call in calls
     ]
     message = {"role": "assistant", "content": said.text(), **said.thoughts()}

@@ -70,6 +70,10 @@ def replayable(arguments: str) -> str:
         return "{}"
 
 
+def replayable_name(call: Call) -> str:
+    return call.name or "unnamed"
+
+
 def replayable_object(call: Call) -> msgspec.Raw:
     return msgspec.Raw(replayable(call.arguments).encode())
 

@@ -10,6 +10,7 @@ from evalledger.ledger.errors import Unmeasurable
 from evalledger.ledger.format.canonical import Count
 from evalledger.ledger.format.events import ModelIdentified, Name
 from evalledger.runner.models.client import Message
+from evalledger.runner.models.http import Server
 from evalledger.runner.models.protocols import wire
 from evalledger.runner.models.runtimes import gguf
 from evalledger.runner.models.runtimes.profile import Profile, Target
@@ -47,6 +48,9 @@ class LlamaCpp(Profile):
                 switch if effort in ("on", "none") else {"reasoning_effort": effort}
             )
         return parameters
+
+    async def is_there(self, server: Server) -> bool:
+        return await server.probe("/props", object) is not None
 
     async def identify(self, target: Target) -> ModelIdentified:
         server, name = target.server, target.name

@@ -45,6 +45,12 @@ class _Version(msgspec.Struct):
 class _Shown(msgspec.Struct):
     capabilities: list[str] | None = None
     parameters: str = ""
+    model_info: Message | None = None
+
+    def trained_context(self) -> int | None:
+        info = self.model_info or {}
+        length = info.get(f"{info.get('general.architecture')}.context_length")
+        return length if isinstance(length, int) and length > 0 else None
 
 
 class Ollama(Profile):
@@ -81,6 +87,13 @@ class Ollama(Profile):
         built_in = re.search(r"^num_ctx +(\d{1,9})$", shown.parameters, re.MULTILINE)
         asked = target.parameters.get("options", {}).get("num_ctx")
         context = asked or (int(built_in[1]) if built_in else await _loaded(server, model))
+        if context and (most := shown.trained_context()) and context > most:
+            if asked and target.needs_tools:  # A judge's is ours, and only an upper bound.
+                raise Unmeasurable(
+                    f"Ollama would silently lower --context {asked} to {name}'s own {most}.",
+                    "Ask for that or less.",
+                )
+            context = most
         return ModelIdentified(
             "reported" if model.remote_host else "weights_digest",
             weights=None if model.remote_host else model.digest,

@@ -46,6 +46,8 @@ class Profile:
     apis: Sequence[str] = ("chat",)
     """The first is the default."""
     streams = True
+    reserves_reply = False
+    """It refuses a request unless the longest reply would fit too."""
     start = "Start it, or check --base-url"
 
     def takes_temperature(self, name: str, sampling: Sampling) -> bool:
@@ -66,18 +68,22 @@ class Profile:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         return headers | ({"anthropic-version": "2023-06-01"} if api == "messages" else {})
 
+    async def is_there(self, server: Server) -> bool:
+        """False if a server that lists its models is plainly another runtime."""
+        return True
+
     async def models(self, server: Server) -> list[str] | None:
         """None if the server does not list them."""
         listed = await self.listing(server)
         return None if listed is None else [model.id for model in listed]
 
-    async def listing(self, server: Server) -> list[Listed] | None:
-        listing = await server.probe(f"{self.prefix}/models", _Listing)
+    async def listing(self, server: Server, needed: bool = True) -> list[Listed] | None:
+        listing = await server.probe(f"{self.prefix}/models", _Listing, needed=needed)
         return listing.data if listing else None
 
     async def identify(self, target: Target) -> ModelIdentified:
         """Raises Unmeasurable if the server or the model is not there, or cannot do the job."""
-        await self.listing(target.server)
+        await self.listing(target.server, needed=False)
         return ModelIdentified("echoed")
 
     async def examine(
@@ -85,6 +91,17 @@ class Profile:
     ) -> Reply:
         """Adds what the runtime tells of who gave this reply. Raises Failure."""
         return reply
+
+    def require_room(self, target: Target, identity: ModelIdentified) -> None:
+        """Or its refusals would look like the model's overflow."""
+        names = "max_tokens", "max_completion_tokens", "max_output_tokens"
+        longest = next((target.parameters[n] for n in names if n in target.parameters), None)
+        context = identity.context_tokens
+        if self.reserves_reply and context and isinstance(longest, int) and longest > context // 2:
+            raise Unmeasurable(
+                f"{self.title} sets {longest:,} of its {context:,} tokens aside for each reply.",
+                f"Give --max-tokens {context // 2} or less.",
+            )
 
     def lacks(self, target: Target, names: Sequence[str], fix: str = "") -> Unmeasurable:
         return Unmeasurable(

@@ -36,6 +36,7 @@ class _Version(msgspec.Struct):
 
 class VLLM(_Fingerprinting):
     title, url, key = "vLLM", "http://127.0.0.1:8000", "VLLM_API_KEY"
+    reserves_reply = True
     apis = "chat", "responses", "messages"
 
     def parameters(self, api: str, name: str, sampling: wire.Sampling) -> Message:
@@ -92,6 +93,7 @@ class _SGLangServer(msgspec.Struct):
 
 class SGLang(Profile):
     title, url, key = "SGLang", "http://127.0.0.1:30000", "SGLANG_API_KEY"
+    reserves_reply = True
     apis = "chat", "responses", "messages"
 
     def parameters(self, api: str, name: str, sampling: wire.Sampling) -> Message:
