@@ -1,11 +1,10 @@
-"""Lays out the JSON documents for a terminal."""
+"""Lays out a run for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from textwrap import indent
 
 import click
 
-from evalledger.api.cli.output import dim, inert, one_line, print_table, verdict
+from evalledger.api.cli.output import dim, one_line, print_table, verdict
 from evalledger.api.documents import Document
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
@@ -189,32 +188,3 @@ def _score_line(run: Document) -> str:
     if len(chances := list(run["pass_hat_k"].items())) > 1:
         parts += [f"pass^{k} {chance:.2f}" for k, chance in (chances[0], chances[-1])]
     return "; ".join(parts)
-
-
-def print_transcript(steps: list[Document]) -> None:
-    for step in steps:
-        role = step["role"]
-        if role == "system":
-            click.secho(f"\nAttempt {step['attempt']}", bold=True)
-        if role in ("tool", "simulated"):
-            (_print_call if role == "tool" else _print_simulated)(step)
-            continue
-        for label, text in (("reasoning", step.get("reasoning")), (role, step["text"])):
-            if text:
-                click.echo(f"\n{dim(label)}\n{indent(inert(text.rstrip()), '  ')}")
-
-
-def _print_call(call: Document) -> None:
-    asked = call["command"] or f"{call['tool']} {call['arguments']}"
-    click.echo(dim(f"\nturn {call['turn']}, event {call['idx']}"))
-    click.secho("$ " + inert(asked).replace("\n", "\n> "), fg="cyan")
-    if call["output"]:
-        click.echo(indent(inert(call["output"].rstrip("\n")), "  "))
-    ended = "no result" if call["ms"] is None else f"exit status {call['exit_status']}"
-    click.echo(dim(f"[{call['error'] or ended}]"))
-
-
-def _print_simulated(call: Document) -> None:
-    faults = "".join(f", injected {fault}" for fault in call["faults"])
-    made = f"{call['tool']} {call['arguments']:.200}"
-    click.echo(dim(one_line(f"  simulated: {made}: exit {call['exit_status']}{faults}")))
