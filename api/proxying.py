@@ -49,7 +49,7 @@ async def proxying(
     def watch(where: str, asked: Asked, result: Result) -> None:
         if isinstance(result, ModelFailed):
             warn(f"{where}: {result.kind}" + (f" (HTTP {result.status})" if result.status else ""))
-        elif fault := identity_fault(asked.api, asked.model, result):
+        if fault := identity_fault(asked.api, asked.model, result):
             warn(f"{where}: {fault}")
 
     async with aclosing(Traffic(upstream, new_recorder, watch, longest or Longest())) as traffic:

@@ -17,14 +17,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalledger.api.bundles import verify
+from evalledger.api.leaderboards import leaderboard_document
 from evalledger.api.proxying import proxying
-from evalledger.ledger import own_audit
+from evalledger.ledger import own_audit, recorder, service
 from evalledger.ledger.admin import notes
 from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.bundle import layout
-from evalledger.ledger.errors import BadInput
+from evalledger.ledger.errors import BadInput, Tampered
+from evalledger.ledger.format import entry, pieces, requests
 from evalledger.ledger.format import events as ev
-from evalledger.ledger.format import pieces, requests
 from evalledger.ledger.format.blobs import Blob
 from evalledger.ledger.store import writer
 from evalledger.runner.proxy.splicing import Splicer
@@ -158,7 +159,11 @@ async def test_bytes_pass_unchanged_and_the_request_is_durable_first(proxy):
         return web.Response(status=201, body=reply, headers={"X-Request-Id": "7"})
 
     proxy.upstream.answer = answer
-    headers = {"X-Mine": "1", "X-Forwarded-Host": "other.invalid", "Accept-Encoding": "br, gzip"}
+    headers = {
+        "X-Mine": "1",
+        "X-Forwarded-Host": "other.invalid",
+        "Accept-Encoding": "br, deflate, gzip",
+    }
     async with proxy.client.post(f"{proxy.url}/files?a=b+c", data=body, headers=headers) as got:
         assert (got.status, got.headers["X-Request-Id"], await got.read()) == (201, "7", reply)
     ((path, sent, received),) = proxy.upstream.seen
@@ -256,6 +261,8 @@ async def test_requests_that_could_steer_it_or_come_from_a_page_go_nowhere(idle,
     assert await status("POST /v1/responses", "Origin: http://page.invalid") == 403
     assert await status("GET /v1/models", "Sec-Fetch-Site: cross-site") == 403
     for path in ("..", "a/../..", "%2e%2E/x", "..%2fx", "%252e%252e/x", "..;/x", "..\\x", "/x"):
+        assert await status(f"GET /v1/{path}") == 400, path
+    for path in ("%c0%ae%c0%ae/x", "%ef%bc%8e%ef%bc%8e/x", "a%00"):
         assert await status(f"GET /v1/{path}") == 400, path
     for target in ("/", "/v1x", "/v1@x", "/api/chat", f"{idle.upstream.url}/v1/models"):
         assert await status(f"GET {target}") == 404, target
@@ -441,7 +448,7 @@ async def test_other_commands_take_traffic_in_their_stride(idle, ledger, greetin
     assert f"holds: proxied traffic {idle.id}" in ledger("audit", idle.id[:8]).stdout
     everything = ledger.json("audit", "--all")
     assert (everything["runs"], everything["traffic"]) == ([run], [idle.id])
-    assert "2 of its replies" in everything["notices"][0]
+    assert "2 of its exchanges" in everything["notices"][0]
 
     # With no score to derive, neither a replay nor a bundle may pass on it.
     assert own_audit.audit(idle.home, idle.id, replay=lambda *_: None).verdict == "inconclusive"
@@ -450,6 +457,135 @@ async def test_other_commands_take_traffic_in_their_stride(idle, ledger, greetin
         members[layout.EVENTS] = b"".join(layout.to_line(e) + b"\n" for e in log.events(idle.id))
     bundles.pack(path, bundles.resign(members, idle.home.signer("issuer"), run=idle.id))
     assert "proxied traffic" in str(verify(path, remember=False).report.contradictions[-1])
+
+
+async def calls_of(proxy, ledger, columns):
+    await proxy.audited()
+    rows = ledger.query(f"select {columns} from model_calls order by turn")
+    return [tuple(row.values()) for row in rows]
+
+
+async def test_a_reply_that_breaks_is_still_checked(proxy, ledger):
+    odd = {**chat("small", ["a"], False), "usage": {"prompt_tokens": -1}}
+    ours = chat("m", ["a"], True)[:1]
+    for proxy.upstream.answer in [
+        lambda request: streamed(request, chat("small", ["a"], True)[:1]),
+        always(lambda: web.json_response(odd)),
+        always(lambda: web.Response(text=json.dumps(odd)[:-9])),
+        lambda request: streamed(request, ours, {"x-litellm-attempted-fallbacks": "1"}),
+        lambda request: streamed(request, ours + sse({"content_block": {"type": "fallback"}})),
+        lambda request: streamed(request, ours),
+    ]:
+        await proxy.ask()
+    assert await calls_of(proxy, ledger, "error, model, identity_fault") == [
+        *[("bad_reply", "small", "small answered, but m was asked")] * 3,
+        *[("bad_reply", "m", "a fallback model answered")] * 2,
+        ("bad_reply", "m", None),
+    ]
+    assert "small answered" in proxy.warnings[1]
+
+
+async def test_openrouter_s_routing_is_heeded(proxy, ledger):
+    routed = {"provider": "X", "openrouter_metadata": {"strategy": "fallback"}}
+    whole, (first, *rest) = chat("m", ["a"], False), chat("m", ["a"], True)
+    for proxy.upstream.answer in [
+        always(lambda: web.json_response(whole | routed)),
+        lambda request: streamed(request, [first, *sse({"choices": [], **routed}), *rest]),
+        lambda request: streamed(request, [first, *sse(routed)]),
+        always(lambda: web.json_response(whole | {"provider": {}})),
+    ]:
+        await proxy.ask()
+    assert await calls_of(proxy, ledger, "served_by, identity_fault") == [
+        *[("X", "a fallback model answered")] * 3,
+        (None, None),
+    ]
+
+
+async def test_a_request_whose_model_cannot_be_read_is_a_fault(proxy):
+    proxy.upstream.answer = always(lambda: web.json_response(chat("m", ["a"], False)))
+    for body in (b'{"model":"m","n":NaN}', b'\xef\xbb\xbf{"model":"m"}', b'{"Model":"m"}'):
+        for path in (CHAT, "/files"):
+            async with proxy.client.post(proxy.url + path, data=body) as response:
+                assert response.status == 200
+    assert ["model cannot be read" in warning for warning in proxy.warnings] == [True] * 3
+
+
+def test_a_run_cannot_pass_for_traffic(home, ledger, greeting, monkeypatch):
+    run, posing = ledger.json("run", greeting, "--model", "scripted/noop")["run_id"], "ab" * 8
+    opening, planning = home.stream(posing, "traffic.1"), home.stream(posing, "plan.1")
+    opening.add(opened := ev.TrafficOpened("1", opening.text("u")))
+    with monkeypatch.context() as later:
+        later.setitem(recorder.TYPE_OF, ev.TrafficOpened, "traffic.later")
+        later.setitem(recorder.TYPES, "traffic.later", recorder.TYPES["traffic.opened"])
+        later.setitem(entry.BODY_READERS, "traffic.later", lambda _: None)
+        opening.add(opened)
+        home.writer.append(*opening.take())
+    planning.add(service.examine(home, run).card.history.planned.body)
+    home.writer.append(*planning.take())
+
+    assert "its stream has no place" in str(own_audit.audit(home, None).contradictions)
+    assert leaderboard_document(home)["damaged"] == [posing]
+    damaged, listed = service.list_runs(home)
+    assert (type(damaged), listed.run_id, service.rebuild(home)) == (Tampered, run, 2)
+
+
+async def test_a_key_in_the_body_or_split_at_a_block_s_start_is_not_kept(proxy):
+    await proxy.ask(api_key=KEY, key="an ordinary value")
+    await proxy.ask(mcp_servers=[{"authorization_token": KEY}])
+    chunks = PROTOCOLS["/messages"]("m", [KEY[5:]], True)
+    chunks[1] = chunks[1].replace(b'""', json.dumps(KEY[:5]).encode())
+    for sent in (chunks, chunks[:3]):
+        proxy.upstream.answer = lambda request, sent=sent: streamed(request, sent)
+        await proxy.ask("/messages", {"x-api-key": KEY})
+    assert await proxy.failures() == [None, None, None, "bad_reply"]
+    assert KEY[8:].encode() not in proxy.stored()
+    assert b"an ordinary value" in proxy.stored()
+
+
+async def test_a_header_that_names_the_model_is_no_key(proxy):
+    await proxy.ask(headers={"X-Model-Key": "gpt-4o-mini"}, model="gpt-4o-mini")
+    assert proxy.warnings == []
+    await proxy.ask(headers={"x-api-key": KEY}, model=KEY)
+    assert [reply.model for reply in await proxy.results()] == ["gpt-4o-mini", "[API key removed]"]
+
+
+async def test_a_text_is_erased_however_a_request_escapes_or_splices_it(proxy):
+    proxy.upstream.answer = always(web.Response)
+    for body in (b'Jo "JJ" Smith', b'Jo "JJ" Smythe', rb'["Ren\u00C9e \uD83D\uDE00"]', b"other"):
+        async with proxy.client.post(f"{proxy.url}/files", data=body) as response:
+            assert response.status == 200
+    await proxy.audited()
+    texts = ['Jo "JJ" Smythe', "RenÉe 😀"]
+    assert notes.redact(proxy.home, proxy.id, "private", [], texts).erased == 3
+    assert set(proxy.blobs().values()) == {proxy.upstream.url.encode(), b"/files", b"", b"other"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "kind"),
+    [
+        (b"Transfer-Encoding: chunked\r\n\r\n", "server_error"),
+        (b"X-A: a\x01b\r\nContent-Length: 4\r\n\r\n", "bad_reply"),
+        (b"X-A: a\x01b\r\nContent-Type: text/event-stream\r\n\r\n", "bad_reply"),
+    ],
+)
+async def test_broken_http_from_the_upstream_is_a_failure(proxy, rest, kind):
+    async def answer(request):
+        request.transport.write(b"HTTP/1.1 200 OK\r\n" + rest)
+        await asyncio.sleep(0.1)
+        request.transport.write(b"zz\r\n")
+        request.transport.close()
+        await asyncio.Event().wait()
+
+    proxy.upstream.answer = answer
+    assert (await asyncio.wait_for(proxy.ask(), 20))[0] == 502
+    assert await proxy.failures() == [kind]
+
+
+async def test_a_path_may_be_percent_encoded_and_a_head_keeps_its_length(proxy):
+    proxy.upstream.answer = always(lambda: web.Response(body=bytes(55)))
+    async with proxy.client.head(f"{proxy.url}/models/caf%C3%A9") as response:
+        assert (response.status, response.content_length) == (200, 55)
+    assert proxy.upstream.seen[0][0] == "/base/models/caf%C3%A9"
 
 
 def test_an_upstream_with_a_password_is_refused(ledger):

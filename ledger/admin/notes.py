@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from evalledger.ledger import query, service
+from evalledger.ledger.admin import spliced
 from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.bundle.withholding import blobs_of
 from evalledger.ledger.errors import BadInput
@@ -126,6 +127,7 @@ def _select(
         forms = [data, pieces.joined(data)] if commitment in replies else [data]
         if any(spelling in form for form in forms for spelling in spellings):
             doomed.add(commitment)
+    doomed.update(spliced.blobs_holding(spellings, events, log, run))
 
     # A streamed reply holds its text and its calls in pieces, which no search finds.
     latest: dict[str, Blob] = {}

@@ -219,10 +219,10 @@ class Auditor:
         self.report.traffic.append(run)
         if traffic.not_understood:
             self._not_understood(traffic.not_understood, run)
-        else:
-            self._flag(at(e, "complete", "breach", what, run) for e, what in traffic.breaches)
+        breaches = traffic.strays + ([] if traffic.not_understood else traffic.breaches)
+        self._flag(at(e, "complete", "breach", what, run) for e, what in breaches)
         if faults := sum(bool(exchange.identity_fault) for exchange in traffic.exchanges):
-            what = f"{faults:,} of its replies did not come from the model that was asked"
+            what = f"{faults:,} of its exchanges have an identity fault"
             self.report.notices.append(f"traffic {run}: {what}")
         self.report.note_redactions(f"traffic {run}", traffic.redactions)
 

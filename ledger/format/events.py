@@ -174,6 +174,10 @@ class ModelFailed(Fact, frozen=True):
     ms: Count
     status: Count | None = None
     retry_in_ms: Count | None = None
+    model: Name | None = None
+    """This and the next two: what a proxied reply showed of its source, though it broke."""
+    fallback: bool = False
+    served_by: Name | None = None
 
 
 class ToolCalled(Fact, frozen=True):

@@ -21,6 +21,17 @@ def holds(reply: bytes, text: bytes) -> bool:
     return (escaped or split) and text in joined(reply)
 
 
+def however_escaped(text: bytes) -> bytes:
+    """A pattern. JSON may escape any character, and a call's arguments are JSON twice over."""
+    return b"".join(map(_character, text.decode(errors="surrogateescape")))
+
+
+def _character(char: str) -> bytes:
+    plain = rb"\\{0,4}/" if char == "/" else re.escape(char.encode(errors="surrogateescape"))
+    units = char.encode("utf-16-be", "surrogatepass").hex(" ", 2).encode().split()
+    return b"(?:%b|%b)" % (plain, b"".join(rb"\\{1,4}u(?i:%b)" % unit for unit in units))
+
+
 def joined(reply: bytes) -> bytes:
     """Each field's strings, unescaped and joined across the events, with a NUL between fields."""
     fields: dict[_Place, list[str]] = defaultdict(list)
@@ -48,4 +59,5 @@ def _walk(value: object, place: _Place, fields: dict[_Place, list[str]]) -> None
         # Choices, blocks and calls that take turns in a stream are told apart by an index.
         index = str(value.get("index", value.get("output_index", 0)))
         for name, item in value.items():
-            _walk(item, (*place, index, name), fields)
+            # In Messages, a block's deltas go on from the text that it starts with.
+            _walk(item, (*place, index, "delta" if name == "content_block" else name), fields)

@@ -6,7 +6,7 @@ The frame is only scaffolding. Prompts, replies and output go in as inserts, whi
 blobs of the events that brought them, so erasing a text there erases it from every request.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from evalledger.ledger.format.blobs import Blob
 from evalledger.ledger.format.canonical import encode
@@ -41,12 +41,18 @@ def cut_out(added: bytes, texts: Iterable[tuple[Blob, bytes]]) -> tuple[bytes, t
 def rebuild(
     previous: bytes, splice: ModelRequested | ExchangeRequested, read: Callable[[Blob], bytes]
 ) -> bytes:
-    frame = read(splice.frame)
-    parts = [previous[: splice.keep]]
-    position = 0
+    new = (data for _, data in new_parts(splice, read))
+    return b"".join([previous[: splice.keep], *new, previous[len(previous) - splice.keep_end :]])
+
+
+def new_parts(
+    splice: ModelRequested | ExchangeRequested, read: Callable[[Blob], bytes]
+) -> Iterator[tuple[Blob, bytes]]:
+    """A request's new bytes in order, each part with the blob that it comes from."""
+    frame, position = read(splice.frame), 0
     for insert in splice.inserts:
         text = read(insert.text)
-        parts += [frame[position : insert.offset], escape(text) if insert.escaped else text]
+        yield splice.frame, frame[position : insert.offset]
+        yield insert.text, escape(text) if insert.escaped else text
         position = insert.offset
-    parts += [frame[position:], previous[len(previous) - splice.keep_end :]]
-    return b"".join(parts)
+    yield splice.frame, frame[position:]

@@ -293,6 +293,8 @@ def _model_call_row(history: History, call: ModelCall, text: ReadText) -> ModelC
 
 def _exchange_row(traffic: str, exchange: Exchange, text: ReadText) -> ModelCallRow:
     row = _call_row(traffic, exchange, text)
+    if result := exchange.result:
+        row = row._replace(model=result.model, served_by=result.served_by)
     return row._replace(asked=exchange.asked, identity_fault=exchange.identity_fault)
 
 

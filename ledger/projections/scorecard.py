@@ -143,7 +143,9 @@ def identity_faults(
 
 
 def reply_fault(
-    asked: str, reply: ev.ModelResponded, identities: Sequence[ev.ModelIdentified] = ()
+    asked: str,
+    reply: ev.ModelResponded | ev.ModelFailed,
+    identities: Sequence[ev.ModelIdentified] = (),
 ) -> str | None:
     """What one reply shows, taken alone."""
     replies = Replies({reply.model}, set(filter(None, [reply.served_by])), reply.fallback)

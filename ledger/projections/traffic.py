@@ -9,12 +9,17 @@ from evalledger.ledger.projections.history import Breach
 from evalledger.ledger.projections.scorecard import reply_fault
 
 Result = ev.ModelResponded | ev.ModelFailed
+_KINDS_OF_STREAM = "traffic", "exchange", "notes"
 
 
 def identity_fault(api: str | None, asked: str | None, result: Result | None) -> str | None:
-    if api and isinstance(result, ev.ModelResponded):
-        # A caller that names no model takes whichever the server has.
-        return reply_fault(asked or result.model or "", result)
+    if not api:
+        return None
+    if not asked:
+        return "the request's model cannot be read, so no reply can be checked"
+    # A failure that shows nothing of its source, as an outage does, is nobody's reply.
+    if result and (isinstance(result, ev.ModelResponded) or result.model or result.fallback):
+        return reply_fault(asked, result)
     return None
 
 
@@ -40,14 +45,18 @@ class Traffic:
         self.exchanges: list[Exchange] = []
         self.redactions: list[ev.BlobRedacted] = []
         self.breaches: list[Breach] = []
+        self.strays: list[Breach] = []
+        """Breaches that a header alone shows, so that no unknown event can excuse them."""
         self.not_understood = None if opened.body else opened
         self._waiting: dict[str, Exchange] = {}
         if opened.header.stream != streams.TRAFFIC:
-            self.breaches.append(Breach(opened, "it is not in the first traffic stream"))
+            self.strays.append(Breach(opened, "it is not in the first traffic stream"))
 
     def add(self, event: Event) -> None:
         body, stream, number = event.body, event.header.stream, len(self.exchanges) + 1
-        if body is None:
+        if streams.kind(stream) not in _KINDS_OF_STREAM:
+            self.strays.append(Breach(event, "its stream has no place in proxied traffic"))
+        elif body is None:
             self.not_understood = self.not_understood or event
         elif isinstance(body, ev.ExchangeRequested):
             if stream != streams.exchange(number):

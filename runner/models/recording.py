@@ -10,6 +10,10 @@ from evalledger.runner.models.client import Answer
 from evalledger.runner.models.protocols import wire
 
 
+def as_name(text: str | None) -> str | None:
+    return text[: ev.MAX_NAME] if text else None
+
+
 def responded(
     answer: Answer, seconds: float, stream: Stream, store: Callable[[str], Blob]
 ) -> ev.ModelResponded:
@@ -17,7 +21,7 @@ def responded(
     return ev.ModelResponded(
         reply=stream.blob(raw),
         ms=milliseconds(seconds),
-        model=reply.model[: ev.MAX_NAME] if reply.model else None,
+        model=as_name(reply.model),
         text=store(reply.text) if reply.text else None,
         reasoning=store(reply.reasoning) if reply.reasoning else None,
         calls=len(reply.calls),
@@ -27,6 +31,6 @@ def responded(
         tokens_out=reply.tokens.written,
         first_token_ms=None if first_token is None else milliseconds(first_token),
         tokens_cached=reply.tokens.cached or None,
-        served_by=reply.served_by[: ev.MAX_NAME] if reply.served_by else None,
+        served_by=as_name(reply.served_by),
         call_in_text=not reply.calls and wire.is_call_in_text(reply.text),
     )

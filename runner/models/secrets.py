@@ -18,7 +18,9 @@ class Secrets:
     def scrub(self, data: bytes) -> bytes:
         escapes = b"\\u00" in data or b"\\/" in data
         # In one pass, or a key that looks like the mark would be found in it again.
-        found = b"|".join(_however_escaped(key) for key in self._plain if escapes or key in data)
+        found = b"|".join(
+            pieces.however_escaped(key) for key in self._plain if escapes or key in data
+        )
         return re.sub(found, b"[API key removed]", data) if found else data
 
     def scrub_text(self, text: str) -> str:
@@ -32,11 +34,3 @@ class Secrets:
         """A stream can hold a key in pieces. Then the assembled reply is kept in its place."""
         scrubbed = whole if whole is raw else self.scrub(whole)
         return (raw, whole) if scrubbed == whole else (scrubbed, scrubbed)
-
-
-def _however_escaped(key: bytes) -> bytes:
-    """JSON may write any character as an escape, and a call's arguments are JSON twice over."""
-    forms = (rb"\\{0,4}/" if byte == ord("/") else re.escape(bytes([byte])) for byte in key)
-    return b"".join(
-        rb"(?:%b|\\{1,4}u(?i:%04x))" % (form, byte) for form, byte in zip(forms, key, strict=True)
-    )

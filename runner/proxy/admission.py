@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from aiohttp import web
@@ -9,8 +10,9 @@ from aiohttp import web
 PREFIX = "/v1"
 _METHODS = "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"
 _OUR_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.I)
-# What some server reads as a way up: dots, a backslash, a path parameter, a second decoding.
-_CLIMBS = re.compile(r"/\.+ *(/|$)|//|[\\;%?#]|[^ -~]")
+# What some server reads as a way up: dots, a backslash, a path parameter, a second decoding,
+# a control character, bytes that are not UTF-8.
+_CLIMBS = re.compile(r"/\.+ *(/|$)|//|[\\;%?#]|[\x00-\x1f\x7f-\x9f\ufffd]")
 _OF_ONE_HOP = re.compile(
     r"connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|content-length"
 )
@@ -42,7 +44,7 @@ def admit(request: web.BaseRequest) -> str:
     path = target.partition("?")[0]
     if not f"{path}/".startswith(f"{PREFIX}/"):
         raise Refusal(404, "bad_path", f"only paths under {PREFIX} are passed on.")
-    if _CLIMBS.search(unquote(path)) or not re.fullmatch(r'[!"$-~]+', target):
+    if _CLIMBS.search(normalize("NFKC", unquote(path))) or not re.fullmatch(r'[!"$-~]+', target):
         raise Refusal(400, "bad_path", "this path could lead outside the upstream's.")
     if headers.get("Content-Encoding", "identity").lower() != "identity":
         raise Refusal(415, "compressed_request", "send the request uncompressed.")

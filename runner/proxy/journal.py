@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from evalledger.runner.models.client import Answer, Failure
+from evalledger.runner.models.client import Answer, Failure, Reply
 
 
 class Asked(NamedTuple):
@@ -14,6 +14,14 @@ class Asked(NamedTuple):
     api: str | None
     model: str | None
     stream: bool
+
+
+class Broken(Failure):
+    """A reply that was cut or cannot be read. `signs` is what it showed of who wrote it."""
+
+    def __init__(self, failure: Failure, signs: Reply) -> None:
+        super().__init__(failure.kind, failure.detail, failure.status)
+        self.signs = signs
 
 
 class Entry(Protocol):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import socket
 import time
 from collections.abc import AsyncIterator, Callable
@@ -15,13 +16,13 @@ from evalledger.ledger.format.blobs import MAX_BLOB_BYTES
 from evalledger.runner.models.client import Failure
 from evalledger.runner.models.protocols import wire
 from evalledger.runner.proxy.admission import Refusal, admit, crossing
-from evalledger.runner.proxy.credentials import secrets_of
 from evalledger.runner.proxy.journal import Asked, Journal
 from evalledger.runner.proxy.reading import Arrival, read_request
 from evalledger.runner.proxy.upstream import Limits, Upstream
 
 _GRACE_SECONDS = 1
 _STREAM_TYPES = "text/event-stream", "application/x-ndjson"
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _LEFT = b"the caller left, or the proxy was stopped"
 
 _log = logging.getLogger(__name__)
@@ -93,9 +94,10 @@ class _Relay:
             raise Refusal(408, "request_incomplete", late) from None
 
     async def _exchange(self, caller: "_Caller", target: str, body: bytes) -> None:
-        request, (path, _, query) = caller.request, target.partition("?")
-        secrets = secrets_of(request.headers, query)
-        asked = read_request(request.method, path, body, self._upstream.url, secrets)
+        request = caller.request
+        asked, secrets = read_request(
+            request.method, target, request.headers, body, self._upstream.url
+        )
         if len(asked.body) > MAX_BLOB_BYTES:  # A key's mark can be longer than the key.
             raise Refusal(413, "request_too_large", "the request is too large to record.")
         entry, arrival = self._journal.begin(asked), Arrival(asked.api, secrets)
@@ -144,6 +146,10 @@ class _Caller:
 
     async def begin(self, reply: ClientResponse, streamed: bool) -> None:
         headers = crossing(reply.headers)
+        if any(_CONTROL.search(name + value) for name, value in headers):  # It cannot be sent on.
+            raise Failure("bad_reply", b"a header of the reply holds a control character")
+        if self.request.method == "HEAD" and (length := reply.headers.get("Content-Length")):
+            headers.append(("Content-Length", length))  # There is no body to count it from.
         if streamed:
             self._stream = web.StreamResponse(status=reply.status, headers=headers)
             await self.give(b"")

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from evalledger import __version__
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
@@ -16,8 +18,8 @@ from evalledger.ledger.format.blobs import Blob
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner.budget import milliseconds
 from evalledger.runner.models.client import Answer, Failure
-from evalledger.runner.models.recording import responded
-from evalledger.runner.proxy.journal import Asked, Entry
+from evalledger.runner.models.recording import as_name, responded
+from evalledger.runner.proxy.journal import Asked, Broken, Entry
 from evalledger.runner.proxy.splicing import Splicer
 
 NewRecorder = Callable[[], AbstractContextManager[Recorder]]
@@ -133,6 +135,12 @@ class _Entry:
             if isinstance(outcome, Failure):
                 detail = self._store(outcome.detail)
                 result = ev.ModelFailed(outcome.kind, detail, milliseconds(seconds), outcome.status)
+                if isinstance(outcome, Broken):
+                    signs = outcome.signs
+                    model, served_by = as_name(signs.model), as_name(signs.served_by)
+                    result = replace(
+                        result, model=model, fallback=signs.fallback, served_by=served_by
+                    )
             else:
                 self._stretch.grow(len(outcome.raw))
                 result = responded(outcome, seconds, stream, stream.text)

@@ -13,8 +13,9 @@ from evalledger.runner.models import http
 from evalledger.runner.models.client import Failure
 from evalledger.runner.proxy.admission import crossing
 
-_READABLE = "gzip", "deflate", "identity"
+_READABLE = "gzip", "identity"
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_CHECK_SECONDS = 0.5
 
 
 class Limits(NamedTuple):
@@ -78,7 +79,7 @@ class Upstream:
         while True:
             try:
                 async with asyncio.timeout(limits.silence_seconds if came else None):
-                    chunk = await response.content.readany()
+                    chunk = await _next_chunk(response)
             except TimeoutError:
                 stalled = b"the reply stalled for %g s" % limits.silence_seconds
                 raise Failure("server_error", stalled) from None
@@ -92,6 +93,18 @@ class Upstream:
 
     async def aclose(self) -> None:
         await self._session.close()
+
+
+async def _next_chunk(response: aiohttp.ClientResponse) -> bytes:
+    """On broken chunking aiohttp closes the connection, but never wakes whoever reads the body."""
+    while True:
+        try:
+            async with asyncio.timeout(_CHECK_SECONDS):
+                return await response.content.readany()
+        except TimeoutError:
+            continue
+        except RuntimeError:  # A new read does notice.
+            raise Failure("server_error", b"the connection broke during the reply") from None
 
 
 def _is_compressed(response: aiohttp.ClientResponse) -> bool:

@@ -161,6 +161,7 @@ def assemble(raw: bytes) -> bytes:
         raise wire.cut_short()
     for (index, field), parts in pieces.items():
         if text := "".join(parts):
-            blocks[index][field] = text
+            begun = blocks[index].get(field)
+            blocks[index][field] = begun + text if isinstance(begun, str) else text
     content = [blocks[index] for index in sorted(blocks)]
     return msgspec.json.encode({**message, "content": content, "usage": usage})

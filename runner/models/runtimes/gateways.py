@@ -66,6 +66,17 @@ class _Routed(msgspec.Struct):
     openrouter_metadata: _Routing | None = None
 
 
+def through_openrouter(reply: Reply, whole: bytes) -> Reply:
+    """OpenRouter tells of its routing in the body. Raises Failure."""
+    routed = wire.decode(whole, _Routed)
+    routing = routed.openrouter_metadata or _Routing()
+    selected = (choice.provider for choice in routing.endpoints.available if choice.selected)
+    return reply._replace(
+        served_by=routed.provider or next(selected, reply.served_by),
+        fallback=reply.fallback or routing.strategy == "fallback",
+    )
+
+
 class _Reasoning(msgspec.Struct):
     supported_efforts: list[str | None] | None = None
     """None if it takes any."""
@@ -168,10 +179,4 @@ class OpenRouter(Profile):
     async def examine(
         self, target: Target, reply: Reply, whole: bytes, headers: Mapping[str, str]
     ) -> Reply:
-        routed = wire.decode(whole, _Routed)
-        routing = routed.openrouter_metadata or _Routing()
-        selected = (choice.provider for choice in routing.endpoints.available if choice.selected)
-        return reply._replace(
-            served_by=routed.provider or next(selected, None),
-            fallback=routing.strategy == "fallback",
-        )
+        return through_openrouter(reply, whole)
