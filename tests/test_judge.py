@@ -14,7 +14,7 @@ from evalledger.verifiers.judge import read_grade
 from evalledger.verifiers.quotes import standing
 from evalledger.verifiers.submission import Evidence
 from tests.support.command import wait_until
-from tests.support.model_server import Response, runs, says
+from tests.support.model_server import Response, runs, says, streamed
 from tests.support.task_files import GREET, GREETING, write_task
 
 MANIFEST = f"""{GREETING}
@@ -126,6 +126,13 @@ def test_an_unusable_reply_is_unavailable_with_no_zero_and_no_second_try(
     assert_unavailable(ledger.json("resume", "latest", exits=3))
     assert len(judge.received) == 1
     ledger("audit", "latest")
+
+
+def test_an_unusable_reply_is_shown_as_the_text_that_it_streamed(ledger, arguments, judge):
+    judge.script = [streamed({"content": "oo"}, {"content": "ps"}, model="referee")]
+    assert (
+        ledger.json(*arguments(submits()), exits=3)["episodes"][0]["judging"]["reasons"] == "oops"
+    )
 
 
 def test_a_grade_from_another_model_than_the_judge_does_not_count(ledger, arguments, judge):

@@ -90,7 +90,8 @@ async def _grade(
     except JudgeError as error:
         return ev.JudgeFailed("provider_error", stream.text(str(error)))
     if (grade := read_grade(said.text, most)) is None:
-        return ev.JudgeFailed("unusable_reply", stream.blob(said.raw))
+        text = stream.text(said.text or "it was cut off, or held no text")
+        return ev.JudgeFailed("unusable_reply", text, stream.blob(said.raw))
     name, served_by = (text and text[: ev.MAX_NAME] for text in (said.model, said.served_by))
     reply, reasons = stream.blob(said.raw), stream.text(grade.reasons)
     return ev.JudgeResponded(reply, grade.points * POINT, reasons, name, said.fallback, served_by)

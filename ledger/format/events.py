@@ -290,6 +290,8 @@ class JudgeResponded(Fact, frozen=True):
 class JudgeFailed(Fact, frozen=True):
     kind: Literal["identity_leak", "provider_error", "unusable_reply"]
     detail: Blob
+    reply: Blob | None = None
+    """The exact bytes of one that was unusable."""
 
 
 class JudgeSkipped(Fact, frozen=True):
