@@ -39,6 +39,10 @@ async def test_the_shell_keeps_its_folder_variables_functions_and_jobs(run):
     assert await run('echo "$PWD $A $B $(f)"; kill %1; wait') == ("/workspace/a b x y 2 f\n", 0)
 
 
+async def test_a_job_that_is_killed_as_it_starts_prints_nothing_of_ours(run):
+    assert await run("for n in 1 2 3 4 5; do sleep 0.2 & kill $!; wait; done") == ("", 0)
+
+
 @pytest.mark.parametrize(
     "ending",
     ["exit 3", "exec true", "kill -9 $$", "set -e; false", "kill 0", "break", "pkill -9 bash"],

@@ -25,5 +25,6 @@ __next() {
   builtin return 0
 }
 
-trap __save EXIT
+# A job that is killed before it has begun runs this trap too.
+trap '((BASHPID != $$)) || __save' EXIT
 echo "shell $$" >&62
