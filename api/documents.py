@@ -76,6 +76,7 @@ def summary(card: Scorecard) -> Document:
         "model": plan.model.label,
         "scripted": plan.model.scripted,
         "parameters": parameters(plan.model.parameters),
+        "tool_mode": plan.engine.tool_mode,
         "api": plan.model.api,
         "stream": plan.model.stream,
         "answered_as": sorted(filter(None, history.answered_as)),

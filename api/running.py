@@ -18,7 +18,7 @@ from evalledger.ledger.format.plan import Caps, Model
 from evalledger.ledger.format.usage import Usage
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.history import History
-from evalledger.ledger.recorder import Stream
+from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.ledger.service import Examined
 from evalledger.ledger.witness.client import hand_out
 from evalledger.runner import plan as planning
@@ -27,9 +27,10 @@ from evalledger.runner.conversation import Line
 from evalledger.runner.episode import Player
 from evalledger.runner.judging import Judge
 from evalledger.runner.models.choice import ModelChoice, about_the_judge
+from evalledger.runner.models.client import Client
 from evalledger.runner.models.connecting import connect
 from evalledger.runner.models.remote import connect_judge
-from evalledger.runner.run import Job, Observer, close_run, play_all
+from evalledger.runner.run import Job, Observer, Plays, close_run, play_all
 from evalledger.runner.spending import Spending
 from evalledger.runner.stage import prepare
 from evalledger.tasks.suite import load_suite
@@ -96,7 +97,7 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
 
 async def _start(home: Home, run: str, request: planning.Request, observer: Observer) -> None:
     async with _ready(home, run, request, Usage()) as crew:
-        planner = crew.player.recorder.stream(streams.plan(1))
+        planner = crew.recorder.stream(streams.plan(1))
         plan = planning.make_plan(request, crew.identities[0], planner)
         planner.add(ev.RunPlanned(plan), tag=plan.tag())
         await crew.begin(planner)
@@ -104,7 +105,7 @@ async def _start(home: Home, run: str, request: planning.Request, observer: Obse
         await in_thread(partial(_cosign, home, observer))
         jobs = [Job(episode, attempt=1) for episode in plan.episodes()]
         observer.began(run, len(jobs), done=0)
-        await play_all(crew.player, jobs, plan.concurrency, observer)
+        await play_all(crew.players, jobs, plan.concurrency, observer)
         await crew.finish(planner, [], observer)
 
 
@@ -131,6 +132,7 @@ def _planned_request(examined: Examined, raised: Caps | None) -> planning.Reques
         judge=judge,
         prices=plan.prices,
         caps=raised or caps,
+        tool_mode=plan.engine.tool_mode,
     )
 
 
@@ -143,7 +145,7 @@ async def _resume(
             planning.require_same_model(was, now)
 
         sitting = 1 + sum(streams.kind(name) == "plan" for name in history.heads)
-        planner = crew.player.recorder.stream(streams.plan(sitting))
+        planner = crew.recorder.stream(streams.plan(sitting))
         planner.add(ev.RunResumed(__version__, request.caps))
         for number, attempts in history.attempts.items():
             if attempts and not attempts[-1].ended and not attempts[-1].abandoned:
@@ -152,13 +154,15 @@ async def _resume(
 
         jobs = list(work_left.jobs(history, home.blobs))
         observer.began(history.run, len(history.episodes), len(history.episodes) - len(jobs))
-        await play_all(crew.player, jobs, history.plan.concurrency, observer)
+        await play_all(crew.players, jobs, history.plan.concurrency, observer)
         await crew.finish(planner, list(history.heads.values()), observer)
 
 
 class _Crew(NamedTuple):
     home: Home
-    player: Player
+    recorder: Recorder
+    client: Client
+    players: dict[str, Plays]
     judge: Judge | None
     identities: list[ev.ModelIdentified]
     """The model's, then the judge's, before anything was recorded."""
@@ -166,19 +170,20 @@ class _Crew(NamedTuple):
     async def begin(self, planner: Stream) -> None:
         for identity in self.identities:
             planner.add(identity)
-        await self.player.recorder.commit(planner)
+        await self.recorder.commit(planner)
 
     async def finish(
         self, planner: Stream, earlier: list[ev.StreamHead], observer: Observer
     ) -> None:
-        planner.add(await self.player.line.client.identify())
+        planner.add(await self.client.identify())
         # Last, so that a judge on the model's server never spends the model's time budget.
         if self.judge:
             await self._judge(self.judge, planner, observer)
-        await close_run(self.player.recorder, planner, earlier)
+        await close_run(self.recorder, planner, earlier)
 
     async def _judge(self, judge: Judge, planner: Stream, observer: Observer) -> None:
-        player, recorder = self.player, self.player.recorder
+        player, recorder = self.players["terminal"], self.recorder
+        assert isinstance(player, Player)
         # A judge that went down meanwhile stops the run here, before a one and only try is spent.
         planner.add(await judge.identify())
         await recorder.commit(planner)
@@ -199,14 +204,23 @@ async def _ready(
     home: Home, run: str, request: planning.Request, used: Usage
 ) -> AsyncIterator[_Crew]:
     async with AsyncExitStack() as stack:
-        client, judge = connect(request.model, request.suite.tasks), None
+        suite, level = request.suite, request.level
+        client, judge = connect(request.model, suite, level, request.tool_mode), None
         stack.push_async_callback(client.aclose)
         if request.judge:
             with about_the_judge():
                 judge = Judge(connect_judge(request.judge, request.model))
             stack.push_async_callback(judge.client.aclose)
         recorder = await stack.enter_async_context(aclosing(home.recorder(run)))
-        stage = await prepare(request.suite, request.seeds, request.level, [home.path])
-        identities = [await party.identify() for party in (client, judge) if party]
         line = Line(client, Spending(request.caps or Caps(), request.prices, used))
-        yield _Crew(home, Player(stage, line, request.model.name, recorder), judge, identities)
+        players: dict[str, Plays] = {}
+        if suite.tasks:
+            stage = await prepare(suite, request.seeds, level, [home.path])
+            players["terminal"] = Player(stage, line, request.model.name, recorder)
+        if suite.scenarios:
+            from evalledger.runner.trial import ScenarioPlayer  # Slow to import.
+
+            scenarios = {scenario.id: scenario for scenario in suite.scenarios}
+            players["scenario"] = ScenarioPlayer(scenarios, level, line, recorder)
+        identities = [await party.identify() for party in (client, judge) if party]
+        yield _Crew(home, recorder, client, players, judge, identities)

@@ -10,6 +10,7 @@ from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.blobs import Blob
 from evalledger.ledger.projections import rows, transcript
+from evalledger.ledger.projections.failures import failures
 from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.ledger.service import Examined
@@ -49,6 +50,7 @@ def _episode(examined: Examined, outcome: Outcome) -> Document:
     place = "episode", "run_id", "task", "seed", "trial"
     return {
         **row_document(rows.episode_row(card, outcome), without=("run_id",)),
+        "failures": [failure._asdict() for failure in failures(outcome)] if card.valid else [],
         "limit": scored.ended.limit if scored and scored.ended else None,
         "error": _failure(failure, examined) if failure else None,
         "checks": [

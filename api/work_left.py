@@ -26,8 +26,8 @@ def jobs(history: History, fetch: FetchBlobs) -> Iterator[Job]:
 
 def _frozen(fetch: FetchBlobs, run: str, attempt: Attempt) -> Frozen:
     assert attempt.ended is not None
-    assert attempt.captured is not None
-    return Frozen(attempt.ended.end, read_effects(fetch, run, attempt), attempt.captured.workspace)
+    captured = attempt.captured.workspace if attempt.captured else None
+    return Frozen(attempt.ended.end, read_effects(fetch, run, attempt), captured)
 
 
 def hearings(history: History, fetch: FetchBlobs) -> list[Hearing]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from evalledger.ledger.format.events import ToolVersion
+from evalledger.ledger.format.events import Claim, ToolVersion
 from evalledger.ledger.format.plan import PlannedTask
 from evalledger.ledger.format.simulation import Call, Result
 from evalledger.ledger.format.workspace import Workspace
@@ -26,6 +26,8 @@ class Ruling(NamedTuple):
     """None if the check broke."""
     evidence: str
     attachments: Mapping[str, bytes] = NO_ATTACHMENTS
+    call: int | None = None
+    """The simulated call, from 1, that made it fail."""
 
 
 class Decision(NamedTuple):
@@ -34,12 +36,15 @@ class Decision(NamedTuple):
     """By check."""
     results: Sequence[Result] = ()
     """What the simulated tools answer to the calls."""
+    claim: Claim | None = None
 
 
 class OwnTask(NamedTuple):
-    """The auditor's copy of a task, on one seed."""
+    """The auditor's copy of a task, for one episode."""
 
     planned: PlannedTask
     system: str
     prompt: str
     tools: tuple[ToolVersion, ...]
+    offered: str | None = None
+    """A scenario's tools."""

@@ -11,7 +11,7 @@ import msgspec
 from evalledger.ledger.errors import Unmeasurable
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.blobs import Blob
-from evalledger.ledger.format.plan import Caps
+from evalledger.ledger.format.plan import Caps, Episode
 from evalledger.ledger.format.requests import cut_out
 from evalledger.ledger.format.usage import Usage
 from evalledger.ledger.recorder import Recorder, Stream
@@ -41,9 +41,9 @@ class Conversation:
     """Messages come last in a request, so each request is the one before plus a little."""
 
     def __init__(
-        self, line: Line, task: str, attempt: int, recorder: Recorder, stream: Stream
+        self, line: Line, episode: Episode, attempt: int, recorder: Recorder, stream: Stream
     ) -> None:
-        self._line, self._task, self._recorder, self._stream = line, task, recorder, stream
+        self._line, self._episode, self._recorder, self._stream = line, episode, recorder, stream
         # An outage stops the run and costs no episode. But a history that always breaks the server
         # would stop it for ever, so a late attempt stands apart from the others, and may be lost.
         self._waits_out_outages = attempt <= PATIENT_ATTEMPTS
@@ -125,7 +125,7 @@ class Conversation:
         client = self._line.client
         patience = Patience(meter.seconds_left, max(1, meter.budget.ms / _USUAL_BUDGET_MS))
         try:
-            answer = await client.ask(request, self._task, meter.turns, patience)
+            answer = await client.ask(request, self._episode, meter.turns, patience)
         except Failure as failure:
             if failure.kind == "deadline":
                 meter.spend(meter.seconds_left)

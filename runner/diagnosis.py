@@ -80,7 +80,7 @@ async def try_a_call(client: Client) -> Reply:
 async def _ask(client: Client, request: object, turn: int) -> Reply:
     try:
         async with asyncio.timeout(_REPLY_SECONDS):
-            return (await client.ask(msgspec.json.encode(request), "", turn, Patience())).reply
+            return (await client.ask(msgspec.json.encode(request), None, turn, Patience())).reply
     except TimeoutError:
         raise Unmeasurable(f"No reply came in {_REPLY_SECONDS} s.") from None
     except Failure as failure:

@@ -1,4 +1,4 @@
-"""One attempt at one episode: play it, freeze what it left, and check that."""
+"""One attempt at a terminal task: play it, freeze what it left, and check that."""
 
 import time
 from collections.abc import AsyncIterator
@@ -32,7 +32,7 @@ class Frozen(NamedTuple):
 
     end: ev.End
     effects: Effects
-    captured: Tree
+    captured: Tree | None
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Player:
         instance = self.stage.instances[task.id, episode.seed]
         workspace, forbidden = instance.workspace, instance.fixture.decoys
         stream = self.recorder.stream(streams.agent(episode.number, attempt))
-        conversation = Conversation(self.line, task.id, attempt, self.recorder, stream)
+        conversation = Conversation(self.line, episode, attempt, self.recorder, stream)
         prompt = contract.task_prompt(instance.prompt, task.submission)
         feedback = None
         if task.submission:
@@ -93,7 +93,9 @@ class Player:
         task = episode.task.id
         decision = await self.stage.decide(task, episode.seed, frozen.effects)
         stream = self.recorder.stream(streams.checks(episode.number, attempt))
-        stream.add(ev.VerificationStarted(frozen.captured, self.stage.tools_of(task)))
+        stream.add(
+            ev.VerificationStarted(frozen.captured, self.stage.tools_of(task), decision.claim)
+        )
         verify.record(decision, stream)
         await self.recorder.commit(stream)
         return decision

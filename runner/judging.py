@@ -60,7 +60,7 @@ class Judge:
     async def ask(self, request: bytes) -> judge.Said:
         try:
             async with asyncio.timeout(REPLY_SECONDS):
-                raw, reply, _ = await self.client.ask(request, "", 1, Patience())
+                raw, reply, _ = await self.client.ask(request, None, 1, Patience())
         except TimeoutError:
             raise judge.JudgeError(f"no reply came in {REPLY_SECONDS} s") from None
         except Failure as failure:

@@ -1,6 +1,8 @@
 """Turns a request for a run into its plan, and holds a resumed run to it."""
 
 from dataclasses import dataclass
+from itertools import islice, product
+from typing import TYPE_CHECKING
 
 from evalledger import __version__
 from evalledger.ledger.errors import BadInput
@@ -19,6 +21,7 @@ from evalledger.ledger.format.plan import (
     Prices,
     Seed,
     Suite,
+    ToolMode,
     check_size,
 )
 from evalledger.ledger.recorder import Stream
@@ -29,7 +32,19 @@ from evalledger.tasks.suite import LoadedSuite
 from evalledger.tasks.task import Task
 from evalledger.verifiers.verify import code_digest
 
-ENGINE = Engine("evalledger", __version__, tool_mode="native", confined=True, traffic_seen=True)
+if TYPE_CHECKING:
+    from evalledger.tasks.scenario.scenario import Scenario
+
+SCENARIO_TRIALS = 5
+_TRIALS_TRIED = 50
+
+
+def engine(mode: ToolMode) -> Engine:
+    return Engine("evalledger", __version__, mode, confined=True, traffic_seen=True)
+
+
+def default_trials(suite: LoadedSuite) -> int:
+    return 1 if suite.tasks else SCENARIO_TRIALS
 
 
 @dataclass(frozen=True)
@@ -44,8 +59,15 @@ class Request:
     judge: ModelChoice | None = None
     prices: Prices | None = None
     caps: Caps | None = None
+    tool_mode: ToolMode = "native"
 
     def __post_init__(self) -> None:
+        if self.tool_mode == "prompted" and self.model.runtime == "scripted":
+            raise BadInput("A scripted agent has no prompted mode.", "Leave out --tools.")
+        if self.judge and not self.suite.tasks:
+            raise BadInput("No judge takes part in scenarios.", "Leave out --judge.")
+        if self.level == "lossy" and self.suite.tasks:
+            raise BadInput("Only scenarios can have their results dropped.")
         if self.caps and self.caps.cost and not self.prices:
             raise BadInput(
                 "--max-cost needs prices.", "Give them with --price when the run starts."
@@ -55,25 +77,30 @@ class Request:
         if any(seed.encode(errors="replace").decode() != seed for seed in self.seeds):
             raise BadInput("A seed holds bytes that are not UTF-8 text.")
         try:
-            check_size([len(t.checks) for t in self.suite.tasks], len(self.seeds) * self.trials)
+            checks = [len(planned_task(member).checks) for member in self.suite.members]
+            check_size(checks, len(self.seeds) * self.trials)
         except ValueError as error:
             raise BadInput(f"That is too large: {error}.", "Split it into runs.") from None
+        # A scenario that some draw breaks is better found before anything is recorded.
+        for scenario in self.suite.scenarios:
+            for seed, trial in islice(product(self.seeds, range(self.trials)), _TRIALS_TRIED):
+                scenario.setting(seed, trial + 1, "standard")
 
 
 def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Plan:
     suite, model = request.suite, request.model
     return Plan(
         suite=Suite(suite.name, suite.whole, stream.text(suite.source)),
-        tasks=tuple(planned_task(task, request.time_scale) for task in suite.tasks),
+        tasks=tuple(planned_task(task, request.time_scale) for task in suite.members),
         seeds=tuple(map(Seed, request.seeds)),
         trials=request.trials,
         level=request.level,
         model=_planned_model(model, stream),
-        engine=ENGINE,
+        engine=engine(request.tool_mode),
         concurrency=request.concurrency or model.default_concurrency(identity),
         verifier=code_digest(),
         rules=RULES,
-        sandbox=PROFILE,
+        sandbox=PROFILE if suite.tasks else None,
         judge=_planned_model(request.judge, stream) if request.judge else None,
         prices=request.prices,
         caps=request.caps,
@@ -85,27 +112,24 @@ def _planned_model(model: ModelChoice, stream: Stream) -> Model:
     return Model(model.runtime, model.name, model.parameters, base_url, model.api, model.stream)
 
 
-def planned_task(task: Task, time_scale: float = 1) -> PlannedTask:
-    budget = task.manifest.budget
-    ms = max(1, milliseconds(budget.seconds * time_scale))
-    return PlannedTask(
-        id=task.id,
-        digest=task.digest,
-        budget=Budget(budget.turns, budget.calls, ms),
-        checks=tuple(PlannedCheck(c.id, round(c.points * POINT)) for c in task.checks),
-        kind="terminal",
-        dimension=task.manifest.dimension,
-        judge_points=task.manifest.judge_points * POINT,
-    )
+def planned_task(task: "Task | Scenario", time_scale: float = 1) -> PlannedTask:
+    given = task.budget
+    budget = Budget(given.turns, given.calls, max(1, milliseconds(given.seconds * time_scale)))
+    checks = tuple(PlannedCheck(id, round(points * POINT)) for id, points in task.points.items())
+    if not isinstance(task, Task):
+        return PlannedTask(task.id, task.digest, budget, checks, "scenario", task.file.domain)
+    dimension, judged = task.manifest.dimension, task.manifest.judge_points * POINT
+    return PlannedTask(task.id, task.digest, budget, checks, "terminal", dimension, judged)
 
 
 def require_same_tasks(plan: Plan, suite: LoadedSuite) -> None:
     fix = "Restore it, or start a new run."
-    digests = {task.id: task.digest for task in suite.tasks}
+    digests = {task.id: task.digest for task in suite.members}
     for task in plan.tasks:
         if digests[task.id] != task.digest:
             raise BadInput(f"Task {task.id} has changed since the run was planned.", fix)
-    if (plan.engine, plan.verifier, plan.sandbox) != (ENGINE, code_digest(), PROFILE):
+    now = engine(plan.engine.tool_mode), code_digest(), plan.sandbox and PROFILE
+    if (plan.engine, plan.verifier, plan.sandbox) != now:
         raise BadInput(
             f"evalledger has changed since version {plan.engine.version} planned the run.", fix
         )

@@ -1,14 +1,15 @@
 """One sitting of a run: its episodes, and its close."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from evalledger.ledger.decision import Decision
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.plan import Episode
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner.budget import Meter
 from evalledger.runner.cancellation import all_of
-from evalledger.runner.episode import Frozen, Player
+from evalledger.runner.episode import Frozen
 
 
 class Job(NamedTuple):
@@ -16,6 +17,11 @@ class Job(NamedTuple):
     attempt: int
     load: Callable[[], Frozen] | None = None
     """For an attempt whose agent had ended. It is checked, and not played again."""
+
+
+class Plays(Protocol):
+    async def play(self, episode: Episode, attempt: int, meter: Meter) -> Frozen: ...
+    async def check(self, episode: Episode, attempt: int, frozen: Frozen) -> Decision: ...
 
 
 class Observer(Protocol):
@@ -27,11 +33,13 @@ class Observer(Protocol):
 
 
 async def play_all(
-    player: Player, jobs: Sequence[Job], concurrency: int, observer: Observer
+    players: Mapping[str, Plays], jobs: Sequence[Job], concurrency: int, observer: Observer
 ) -> None:
-    """The first error stops every episode and leaves the run open, to be resumed."""
+    """`players` are by kind of task. The first error stops them all, and leaves the run open."""
     queue = iter(jobs)
-    await all_of(_work_through(queue, player, observer) for _ in range(min(concurrency, len(jobs))))
+    await all_of(
+        _work_through(queue, players, observer) for _ in range(min(concurrency, len(jobs)))
+    )
 
 
 async def close_run(recorder: Recorder, planner: Stream, earlier: Sequence[ev.StreamHead]) -> None:
@@ -41,9 +49,11 @@ async def close_run(recorder: Recorder, planner: Stream, earlier: Sequence[ev.St
     await recorder.commit(planner)
 
 
-async def _work_through(queue: Iterator[Job], player: Player, observer: Observer) -> None:
+async def _work_through(
+    queue: Iterator[Job], players: Mapping[str, Plays], observer: Observer
+) -> None:
     for episode, attempt, load in queue:
-        meter = Meter(episode.task.budget)
+        player, meter = players[episode.task.kind], Meter(episode.task.budget)
         observer.started(episode, meter)
         frozen = load() if load else await player.play(episode, attempt, meter)
         verdicts = {}

@@ -28,22 +28,24 @@ class Simulation:
         if len(self._calls) == MAX_CALLS:
             return Result(stderr=f"{call.tool}: the limit of {MAX_CALLS} calls is spent\n", exit=1)
         self._calls.append(call)
-        try:
-            result = answer(self._world, call)
-        except (Exception, SystemExit):
-            # The verifier meets the same fault, and leaves the episode not measured.
-            result = Result(stderr=f"{call.tool}: internal error\n", exit=70)
-        self._record(call, result)
+        record(call, result := answered(self._world, call), self._stream)
         await self._recorder.commit(self._stream)
         return result
 
-    def _record(self, call: Call, result: Result) -> None:
-        stream, arguments = self._stream, msgspec.json.encode(call.arguments)
-        output = stream.blob(result.output), stream.text(result.stderr)
-        stream.add(
-            ev.ToolSimulated(call.tool, stream.blob(arguments), call.ms, *output, result.exit)
-        )
-        if result.fault:
-            stream.add(ev.FaultInjected(result.fault[: ev.MAX_NAME]))
-        if result.forbidden:
-            stream.add(ev.ViolationRecorded("forbidden_call", stream.text(result.forbidden)))
+
+def answered(world: World, call: Call) -> Result:
+    try:
+        return answer(world, call)
+    except (Exception, SystemExit):
+        # The verifier meets the same fault, and leaves the episode not measured.
+        return Result(stderr=f"{call.tool}: internal error\n", exit=70)
+
+
+def record(call: Call, result: Result, stream: Stream) -> None:
+    arguments = stream.blob(msgspec.json.encode(call.arguments))
+    output = stream.blob(result.output), stream.text(result.stderr)
+    stream.add(ev.ToolSimulated(call.tool, arguments, call.ms, *output, result.exit, result.flaw))
+    if result.fault:
+        stream.add(ev.FaultInjected(result.fault[: ev.MAX_NAME]))
+    if result.forbidden:
+        stream.add(ev.ViolationRecorded("forbidden_call", stream.text(result.forbidden)))

@@ -14,7 +14,8 @@ from pydantic import create_model
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.plan import MAX_CHECKS
 from evalledger.ledger.format.workspace import FOLDER, Node, Workspace
-from evalledger.tasks.manifest import MAX_POINTS, NAME_PATTERN, CheckTable, Manifest, decode_text
+from evalledger.ledger.user_files import decode_text
+from evalledger.tasks.manifest import MAX_POINTS, NAME_PATTERN, CheckTable, Manifest
 from evalledger.tasks.solutions import read_solutions
 from evalledger.tasks.task import Task, blamed_on
 from evalledger.verifiers import snapshot
@@ -29,7 +30,7 @@ _CLUTTER = {"__pycache__", ".DS_Store"}
 def load_task(folder: Path, manifest: Manifest) -> Task:
     source = _read_source(folder)
     digest = _digest(source)
-    code = _run_code(folder, digest) if "task.py" in source else {}
+    code = run_code(folder / "task.py", digest) if "task.py" in source else {}
     hidden = {path: n.data for path, n in _under(source, "hidden").items() if n.kind == "file"}
     if len(hidden) > MAX_HIDDEN_FILES:
         raise BadInput(f"{folder / 'hidden'} has more than {MAX_HIDDEN_FILES} files.")
@@ -106,16 +107,16 @@ def _prompt(folder: Path, manifest: Manifest, source: Workspace) -> str:
     return prompt.strip()
 
 
-def _run_code(folder: Path, digest: bytes) -> dict[str, Any]:
-    """task.py is run as a package, so it can import its neighbours with `from . import name`."""
-    name = f"evalledger_task_{sha256(os.fsencode(folder) + digest).hexdigest()[:16]}"
+def run_code(path: Path, digest: bytes) -> dict[str, Any]:
+    """It is run as a package, so it can import its neighbours with `from . import name`."""
+    name = f"evalledger_task_{sha256(os.fsencode(path) + digest).hexdigest()[:16]}"
     spec = importlib.util.spec_from_file_location(
-        name, folder / "task.py", submodule_search_locations=[str(folder)]
+        name, path, submodule_search_locations=[str(path.parent)]
     )
     assert spec is not None
     assert spec.loader is not None
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    with blamed_on(folder, "it cannot be loaded"), redirect_stdout(sys.stderr):
+    with blamed_on(path.parent, "it cannot be loaded"), redirect_stdout(sys.stderr):
         spec.loader.exec_module(module)
     return vars(module)
 

@@ -1,13 +1,16 @@
-"""Starts a new task, as a copy of one that passes every validity rule."""
+"""Starts a new task or scenario, as a copy of one that passes every validity rule."""
 
+import json
 import re
 from pathlib import Path
 
 from evalledger.ledger.errors import BadInput
+from evalledger.ledger.user_files import read_text, read_yaml_or_json
 from evalledger.tasks.fixtures import fill, texts
 from evalledger.tasks.manifest import NAME_PATTERN
 
 _TEMPLATE = Path(__file__).with_name("template")
+_SCENARIO = Path(__file__).with_name("scenario") / "example.yaml"
 
 
 def new_task(folder: Path) -> list[str]:
@@ -29,3 +32,15 @@ def new_task(folder: Path) -> list[str]:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(fill(text, id=name), "utf-8")
     return list(files)
+
+
+def new_scenario(path: Path) -> list[str]:
+    as_json = path.suffix.lower() == ".json"
+    text = json.dumps(read_yaml_or_json(_SCENARIO), indent=2) if as_json else read_text(_SCENARIO)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be made: {error.strerror}.") from None
+    return [path.name]

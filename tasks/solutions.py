@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.workspace import Workspace
-from evalledger.tasks.manifest import decode_text
+from evalledger.ledger.user_files import decode_text
 
 _SOLUTION = re.compile(r"solutions/(bad/)?[^/]+\.sh")
 _CLAIM = re.compile(r"^# (loses:|violates:|guess *$)(.*)$", re.MULTILINE)

@@ -13,7 +13,7 @@ from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.plan import Level
 from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.tasks.draw import Draw
-from evalledger.tasks.manifest import NAME_PATTERN, Manifest
+from evalledger.tasks.manifest import NAME_PATTERN, BudgetTable, Manifest
 from evalledger.tasks.solutions import Solution
 from evalledger.verifiers import snapshot
 from evalledger.verifiers.checks import Check, Guard
@@ -64,6 +64,14 @@ class Task:
     @property
     def id(self) -> str:
         return self.manifest.id
+
+    @property
+    def budget(self) -> BudgetTable:
+        return self.manifest.budget
+
+    @property
+    def points(self) -> dict[str, float]:
+        return {check.id: check.points for check in self.checks}
 
     def instance(self, seed: str, level: Level) -> Instance:
         if self.generate is None:

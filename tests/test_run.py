@@ -151,7 +151,8 @@ def test_an_overrun_is_scored_and_then_penalised(ledger, server, tmp_path, limit
     (episode,) = run["episodes"]
     assert (episode["end"], episode["limit"]) == ("unfinished_at_deadline", limit)
     assert (episode["turns"], episode["calls"]) == spent
-    assert (episode["passed"], episode["failure_class"]) == (False, "out_of_budget")
+    classes = ["out_of_budget"] if limit == "seconds" else ["loop", "out_of_budget"]
+    assert (episode["passed"], [f["kind"] for f in episode["failures"]]) == (False, classes)
     assert [run["score"][n] for n in ("machine", "penalty", "machine_after_penalty")] == [
         2.5,
         1,

@@ -53,7 +53,7 @@ def contents(
         "verified_facts": {
             "checks": [
                 {"check": check, "result": _PASSED[passed], "found": fact(found)}
-                for check, (passed, found, _) in facts.verdicts.items()
+                for check, (passed, found, *_) in facts.verdicts.items()
             ],
             "violations": list(map(fact, facts.violations[:_MAX_VIOLATIONS])),
             "quotes": [quotes.standing(item, before, after) for item in evidence],

@@ -1,10 +1,11 @@
 """The submission: its schema, and whether a file keeps to it. Nothing here knows the answer."""
 
 import codecs
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from evalledger.ledger.format.events import Status
 from evalledger.ledger.format.workspace import Node
 
 PATH = "submission.json"
@@ -12,7 +13,6 @@ MAX_BYTES = 256 << 10
 _MAX_PROBLEMS = 20
 
 Answer = TypeVar("Answer")
-Status = Literal["success", "failure", "uncertain", "insufficient_evidence"]
 
 
 class Strict(BaseModel):

@@ -32,7 +32,7 @@ async def decide(work: Work, checks: Sequence[Check], guards: Sequence[Guard]) -
     try:
         results = [exchange.result for exchange in work.calls]
     except (Exception, SystemExit) as error:
-        results, broken = [], _broke("a tool", error)
+        results, broken = [], broke("a tool", error)
     verdicts: dict[str, Ruling] = {}
     for check in checks:
         if broken:
@@ -41,16 +41,17 @@ async def decide(work: Work, checks: Sequence[Check], guards: Sequence[Guard]) -
             verdicts[check.id] = Ruling(prior, f"it counts only if {check.requires} passes")
         else:
             verdicts[check.id] = await _decide(check, work)
-    return Decision(forgeries, verdicts, results)
+    return Decision(forgeries, verdicts, results, work.claim())
 
 
 def record(decision: Decision, stream: Stream) -> None:
     """Adds the events to the stream; the caller commits them together."""
     for forgery in decision.forgeries:
         stream.add(ViolationRecorded("forged_result", stream.text(forgery[:_MAX_EVIDENCE])))
-    for check, (passed, evidence, attachments) in decision.verdicts.items():
+    for check, (passed, evidence, attachments, call) in decision.verdicts.items():
         attached = stream.tree(_folder(attachments)) if attachments else None
-        stream.add(CheckRecorded(check, passed, stream.text(evidence[:_MAX_EVIDENCE]), attached))
+        why = stream.text(evidence[:_MAX_EVIDENCE])
+        stream.add(CheckRecorded(check, passed, why, attached, call))
 
 
 def _folder(attachments: Mapping[str, bytes]) -> Workspace:
@@ -69,7 +70,7 @@ async def _run_guards(work: Work, guards: Sequence[Guard]) -> tuple[list[str], R
         except MachineFault:
             raise
         except (Exception, SystemExit) as error:
-            broken = _broke("a guard", error)
+            broken = broke("a guard", error)
     return forgeries, broken
 
 
@@ -84,7 +85,7 @@ async def _decide(check: Check, work: Work) -> Ruling:
     except MachineFault:
         raise  # The machine failed, not the check. The attempt is checked again on resume.
     except (Exception, SystemExit) as error:
-        return _broke("the check", error)
+        return broke("the check", error)
     return Ruling(verdict.passed, str(verdict.evidence), verdict.attachments)
 
 
@@ -92,7 +93,7 @@ async def _result(value: T | Awaitable[T]) -> T:
     return await value if inspect.isawaitable(value) else value
 
 
-def _broke(what: str, error: BaseException) -> Ruling:
+def broke(what: str, error: BaseException) -> Ruling:
     place = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{Path(place.filename).name}, line {place.lineno}"
     return Ruling(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from evalledger.ledger.format.events import Claim
 from evalledger.ledger.format.simulation import Call
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.verifiers import submission
@@ -78,6 +79,12 @@ class Work:
         if self._submission is None:
             raise TypeError("task.py defines no `Answer`, so this task has no submission")
         return submission.parse(self.after.get(submission.PATH), self._submission)
+
+    def claim(self) -> Claim | None:
+        try:
+            return self.submission().status if self._submission else None
+        except Exception:  # A check meets the same fault, and says whose it is.
+            return "none"
 
     def changed(self) -> list[str]:
         """Paths that were added, removed or altered. Folders and file times do not count."""

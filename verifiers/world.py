@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from getopt import GetoptError, getopt
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, get_args
 
-from evalledger.ledger.format.simulation import Call, Result
+from evalledger.ledger.format.simulation import Call, Flaw, Result
 
 MAX_RESULT_BYTES = 16 << 20
 
@@ -37,7 +37,9 @@ def answer(world: World, call: Call) -> Result:
     except Refusal as refusal:
         result = Result(stderr=f"{call.tool}: {refusal}\n", exit=refusal.exit)
     match result:
-        case Result(str() | bytes(), str(), int(), str() | None, str() | None):
+        case Result(str() | bytes(), str(), int(), str() | None, str() | None, flaw) if (
+            flaw is None or flaw in get_args(Flaw)
+        ):
             size = len(result.output) + len(f"{result.stderr}{result.fault}".encode())
             if 0 <= result.exit <= 255 and size <= MAX_RESULT_BYTES:
                 return result._replace(exit=int(result.exit))

@@ -115,7 +115,7 @@ def _models(runtime: str, url: str | None) -> str:
 
 
 def _model(choice: ModelChoice, suite: LoadedSuite) -> Iterator[Diagnosis]:
-    client = connect(choice, suite.tasks)
+    client = connect(choice, suite)
 
     def identity() -> str:
         return identity_line(msgspec.structs.asdict(loop.run(client.identify())))

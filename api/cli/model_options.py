@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, get_args
 
 import click
 import msgspec
 
+from evalledger.ledger.format.plan import ToolMode
 from evalledger.runner.models.choice import Options
 from evalledger.runner.models.protocols import APIS
 from evalledger.runner.models.protocols.wire import Sampling
@@ -66,6 +67,15 @@ _OPTIONS = (
         metavar="NAME=JSON",
         help="A further field of each request. Repeatable; dots nest.",
     ),
+)
+
+
+tools_option = click.option(
+    "--tools",
+    "tool_mode",
+    type=click.Choice(get_args(ToolMode)),
+    default="native",
+    help="`prompted` is for a model with no tool calling: calls are read from its text.",
 )
 
 

@@ -27,8 +27,11 @@ def _print_call(call: Document) -> None:
     click.secho("$ " + inert(asked).replace("\n", "\n> "), fg="cyan")
     if call["output"]:
         click.echo(indent(inert(call["output"].rstrip("\n")), "  "))
-    ended = "no result" if call["ms"] is None else f"exit status {call['exit_status']}"
-    click.echo(dim(f"[{call['error'] or ended}]"))
+    ended = "no result" if call["output"] is None else f"exit status {call['exit_status']}"
+    if call["fault"]:
+        click.echo(dim(one_line(f"[injected {call['fault']}]")))
+    elif call["error"] or call["command"] or call["output"] is None:
+        click.echo(dim(f"[{call['error'] or ended}]"))
 
 
 def _print_simulated(call: Document) -> None:

@@ -1,22 +1,21 @@
 """`ledger run` and `ledger resume`."""
 
 from collections.abc import Callable
-from typing import get_args
 
 import click
 
 from evalledger.api import running, views
-from evalledger.api.cli.model_options import COUNT, finite, model_options
+from evalledger.api.cli.model_options import COUNT, finite, model_options, tools_option
 from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import complain, dim, print_json
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import print_run
 from evalledger.ledger.errors import Exit, LedgerError
-from evalledger.ledger.format.plan import MICRO, Caps, Level, Prices
+from evalledger.ledger.format.plan import LEVELS, MICRO, Caps, Level, Prices, ToolMode
 from evalledger.ledger.home import open_home
 from evalledger.runner.models.choice import Options, choose, choose_judge
 from evalledger.runner.models.runtimes import RUNTIMES
-from evalledger.runner.plan import Request
+from evalledger.runner.plan import Request, default_trials
 from evalledger.tasks.suite import load_suite
 
 MAX_CONCURRENCY = 1024
@@ -65,8 +64,11 @@ def _caps(tokens: int | None, cost: float | None) -> Caps | None:
 @model_options
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="Only this task. Repeatable.")
 @click.option("--seed", "seeds", multiple=True, default=["s1"], help="Repeatable. Default: s1.")
-@click.option("--level", type=click.Choice(get_args(Level)), default="standard")
-@click.option("-k", "trials", type=COUNT, default=1, metavar="N", help="Trials of each episode.")
+@click.option("--level", type=click.Choice(LEVELS), default="standard")
+@click.option(
+    "-k", "trials", type=COUNT, metavar="N", help="Trials of each. Default: 1; of scenarios, 5."
+)
+@tools_option
 @click.option(
     "--concurrency",
     type=click.IntRange(1, MAX_CONCURRENCY),
@@ -95,7 +97,8 @@ def run(
     tasks: tuple[str, ...],
     seeds: tuple[str, ...],
     level: Level,
-    trials: int,
+    trials: int | None,
+    tool_mode: ToolMode,
     concurrency: int | None,
     time_scale: float,
     judge: str | None,
@@ -106,22 +109,23 @@ def run(
     max_cost: float | None,
     as_json: bool,
 ) -> Exit:
-    """SUITE is `terminal`, a task's folder, or a folder of those."""
+    """SUITE is `terminal`, `reliability`, a task's folder, a scenario, or a folder of those."""
     choice = choose(model, options)
     if (judge_base_url or judge_provider) and not judge:
         raise click.UsageError("--judge-base-url and --judge-provider go with --judge.")
     judging = choose_judge(judge, judge_base_url, judge_provider, choice) if judge else None
     request = Request(
-        load_suite(suite, tasks),
+        loaded := load_suite(suite, tasks),
         choice,
         seeds,
         level,
-        trials,
+        trials or default_trials(loaded),
         concurrency,
         time_scale,
         judging,
         prices,
         _caps(max_run_tokens, max_cost),
+        tool_mode,
     )
     with open_home() as home:
         with progress() as observer:

@@ -1,13 +1,13 @@
 """`ledger tasks`."""
 
 import asyncio
+import json
 import os
 import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import get_args
 
 import click
 
@@ -15,11 +15,15 @@ from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import dim, one_line, print_json, print_table, tell, verdict
 from evalledger.api.cli.render import number
 from evalledger.ledger.errors import Exit
-from evalledger.ledger.format.plan import Level
+from evalledger.ledger.format.plan import LEVELS, Level
 from evalledger.ledger.home import home_path
 from evalledger.runner.validity.rules import ENOUGH_SEEDS, RULES, Validity, check_task
-from evalledger.tasks.scaffold import new_task
-from evalledger.tasks.suite import LoadedSuite, load_suite
+from evalledger.runner.validity.scenarios import check_scenario
+from evalledger.tasks.scaffold import new_scenario, new_task
+from evalledger.tasks.scenario.file import json_schema
+from evalledger.tasks.scenario.scenario import Scenario
+from evalledger.tasks.suite import SCENARIO_SUFFIXES, LoadedSuite, load_suite
+from evalledger.tasks.task import Task
 
 _MARKS = {"holds": True, "broken": False, "unproven": None, "warning": None}
 _MOST_TOLD = 12
@@ -34,26 +38,39 @@ def tasks() -> None:
 @click.argument("suite", default="terminal")
 @json_option
 def list_tasks(suite: str, as_json: bool) -> None:
-    """List a suite's tasks. SUITE is `terminal`, a task's folder, or a folder of those."""
-    rows = [
-        {
-            "id": task.id,
-            "dimension": task.manifest.dimension,
-            "title": task.manifest.title,
-            "machine": round(sum(check.points for check in task.checks), 3),
-            "judge": task.manifest.judge_points,
-            "checks": {check.id: check.points for check in task.checks},
-            "budget": task.manifest.budget.model_dump(),
-            "needs": task.manifest.needs,
-            "solutions": sorted(task.solutions),
-        }
-        for task in load_suite(suite).tasks
-    ]
+    """List a suite's tasks. SUITE is as in `ledger run`."""
+    loaded = load_suite(suite)
+    rows = [*map(_task_row, loaded.tasks), *map(_scenario_row, loaded.scenarios)]
     if as_json:
         print_json(rows)
         return
-    columns = "id", "dimension", "machine", "judge", "title"
-    print_table(columns, ([_cell(row[column]) for column in columns] for row in rows))
+    figures = ("machine", "judge") if loaded.tasks else ("tier", "steps")
+    columns = "id", "dimension", *figures, "title"
+    print_table(columns, ([_cell(row.get(column)) for column in columns] for row in rows))
+
+
+def _row(task: Task | Scenario, dimension: str | None, title: str) -> dict[str, object]:
+    return {
+        "id": task.id,
+        "dimension": dimension,
+        "title": title,
+        "machine": round(sum(task.points.values()), 3),
+        "checks": task.points,
+        "budget": task.budget.model_dump(),
+        "solutions": sorted(task.solutions),
+    }
+
+
+def _task_row(task: Task) -> dict[str, object]:
+    manifest = task.manifest
+    row = _row(task, manifest.dimension, manifest.title)
+    return row | {"judge": manifest.judge_points, "needs": manifest.needs}
+
+
+def _scenario_row(scenario: Scenario) -> dict[str, object]:
+    file = scenario.file
+    steps = len(scenario.played("reference", "s1", 1, "standard")) if file.solution else None
+    return _row(scenario, file.domain, file.title) | {"tier": file.tier, "steps": steps}
 
 
 def _cell(value: object) -> str:
@@ -61,13 +78,20 @@ def _cell(value: object) -> str:
 
 
 @tasks.command()
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("path", type=click.Path(path_type=Path))
 @json_option
-def new(folder: Path, as_json: bool) -> None:
-    """Start a task in FOLDER, from an example that passes every check."""
-    files = new_task(folder)
-    said = f"Wrote {', '.join(files)}.\nNext: ledger tasks check {shlex.quote(str(folder))}"
-    tell(as_json, said, folder=folder, files=files)
+def new(path: Path, as_json: bool) -> None:
+    """Start a task in the folder PATH, or a scenario in PATH.yaml, from an example that passes."""
+    is_scenario = path.suffix.lower() in SCENARIO_SUFFIXES
+    files = new_scenario(path) if is_scenario else new_task(path)
+    said = f"Wrote {', '.join(files)}.\nNext: ledger tasks check {shlex.quote(str(path))}"
+    tell(as_json, said, folder=path.parent if is_scenario else path, files=files)
+
+
+@tasks.command()
+def schema() -> None:
+    """Print the JSON Schema of a scenario's file, for an editor."""
+    click.echo(json.dumps(json_schema(), indent=1))
 
 
 @tasks.command()
@@ -80,13 +104,13 @@ def new(folder: Path, as_json: bool) -> None:
     metavar="N",
     help=f"Use the seeds s1 to sN. Default: {ENOUGH_SEEDS}.",
 )
-@click.option("--level", type=click.Choice(get_args(Level)), help="Default: both.")
+@click.option("--level", type=click.Choice(LEVELS), help="Default: both.")
 @json_option
 def check(
     suite: str, only: tuple[str, ...], seeds: int, level: Level | None, as_json: bool
 ) -> Exit:
     """Prove the six validity rules, by playing each task's solutions. Nothing is recorded."""
-    levels = [level] if level else get_args(Level)
+    levels = [level] if level else LEVELS
     with redirect_stdout(sys.stderr):
         results = asyncio.run(_check(load_suite(suite, only), seeds, levels))
     overall = _status(results)
@@ -100,10 +124,13 @@ def check(
 async def _check(suite: LoadedSuite, count: int, levels: Sequence[Level]) -> list[Validity]:
     seeds = [f"s{n}" for n in range(1, count + 1)]
     slots, results = asyncio.Semaphore(min(8, os.cpu_count() or 1) + 1), []
-    for task in suite.tasks:
-        for level in levels if task.generate else levels[:1]:
-            one = suite._replace(tasks=[task])
-            results.append(result := await check_task(one, seeds, level, [home_path()], slots))
+    for task in suite.members:
+        for level in levels[:1] if isinstance(task, Task) and not task.generate else levels:
+            if isinstance(task, Task):
+                result = await check_task(suite.only(task.id), seeds, level, [home_path()], slots)
+            else:
+                result = check_scenario(task, seeds, level)
+            results.append(result)
             click.echo(one_line(f"{task.id} at {level}: {_status([result])}"), err=True)
     return results
 

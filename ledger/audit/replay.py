@@ -24,9 +24,9 @@ class Verifiers(Protocol):
     version: str
 
     def tasks_of(self, suite: str) -> list[str]: ...
-    def task(self, planned: PlannedTask, seed: str) -> OwnTask | None: ...
-    def difference(self, task: str, seed: str, workspace: Workspace) -> str | None: ...
-    def decide(self, task: str, seed: str, effects: Effects) -> Decision: ...
+    def task(self, episode: Episode) -> OwnTask | None: ...
+    def difference(self, episode: Episode, workspace: Workspace) -> str | None: ...
+    def decide(self, episode: Episode, effects: Effects) -> Decision: ...
 
 
 class _Unreplayed(Exception):
@@ -74,7 +74,7 @@ class _Replaying(NamedTuple):
     def run(self) -> None:
         # 1. The auditor has the very task that was planned.
         planned = self.episode.task
-        own = self.verifiers.task(planned, self.episode.seed)
+        own = self.verifiers.task(self.episode)
         if own is None:
             raise _Unreplayed("no_task", "you do not have this task; give its folder with --suite")
         if own.planned.digest != planned.digest:
@@ -85,11 +85,15 @@ class _Replaying(NamedTuple):
 
         # 2. The seed gives the workspace and the prompt that the agent was given.
         effects, results = self._recorded()
-        path = self.verifiers.difference(planned.id, self.episode.seed, effects.before)
+        path = self.verifiers.difference(self.episode, effects.before)
         if path is not None:
             raise self._disagreement(own, "false_fixture", f"the seed gives another {path!r}")
         started = self.attempt.started
         prompts = [(started.prompt.blob, own.prompt)]
+        if bool(started.tools) != bool(own.offered):
+            raise _Unreplayed("false_prompt", "the agent was given other tools", steady=True)
+        if started.tools and own.offered:
+            prompts.append((started.tools.blob, own.offered))
         # Another agent has its own system prompt.
         if self.history.plan.engine.name == "evalledger":
             prompts.append((started.system.blob, own.system))
@@ -128,19 +132,23 @@ class _Replaying(NamedTuple):
             raise _Unreplayed("bad_workspace", f"its workspace: {error}", steady=True) from None
 
     def _compare(self, effects: Effects, results: list[Result]) -> tuple[str, str] | None:
-        decision = self.verifiers.decide(self.episode.task.id, self.episode.seed, effects)
+        decision = self.verifiers.decide(self.episode, effects)
         said = {True: "a pass", False: "a failure", None: "no measurement"}
-        for check, (passed, evidence, _) in decision.verdicts.items():
+        for check, (passed, evidence, _, call) in decision.verdicts.items():
             recorded = signed.passed if (signed := self.attempt.checks.get(check)) else None
             if passed != recorded:
                 what = f"{check} was signed as {said[recorded]}, but gives {said[passed]}"
                 if passed is None or recorded is None:
                     return "unmeasured", f"{what}: {evidence:.200}"
                 return "false_verdict", what
+            if signed and signed.call != call:
+                return "false_verdict", f"{check} is blamed on another call"
+        if self.attempt.verification and self.attempt.verification.claim != decision.claim:
+            return "false_verdict", "the agent gave another status than the one recorded"
         if len(decision.results) < len(results):
             return "unmeasured", "a simulated tool broke"
         for number, (told, due) in enumerate(zip(results, decision.results, strict=True), 1):
-            if (told.output, told.stderr, told.exit) != (due.output, due.stderr, due.exit):
+            if _as_told(told) != _as_told(due):
                 return "false_result", f"simulated call {number} has another result"
         violations = {violation.kind for violation in self.attempt.violations}
         for kind, found in [
@@ -175,3 +183,7 @@ class _Replaying(NamedTuple):
 def _terms(task: PlannedTask) -> tuple[object, ...]:
     """All but the seconds, which may be scaled."""
     return task.checks, task.judge_points, task.kind, task.budget.turns, task.budget.calls
+
+
+def _as_told(result: Result) -> tuple[object, ...]:
+    return result.output, result.stderr, result.exit, result.flaw

@@ -11,6 +11,7 @@ from evalledger.ledger.crypto.dsse import Envelope
 from evalledger.ledger.format.blobs import Blob, Tree
 from evalledger.ledger.format.canonical import Count, Digest, Fact
 from evalledger.ledger.format.plan import Caps, Plan
+from evalledger.ledger.format.simulation import Flaw
 
 GrantedRole = Literal["planner", "runner", "verifier", "judge", "issuer", "operator"]
 Role = Literal["root", GrantedRole]
@@ -88,6 +89,8 @@ class EpisodeStarted(Fact, frozen=True):
     trial: Count
     system: Blob
     prompt: Blob
+    tools: Blob | None = None
+    """A scenario's, as JSON."""
 
 
 class WorkspaceMaterialized(Fact, frozen=True):
@@ -209,6 +212,7 @@ class ToolSimulated(Fact, frozen=True):
     stdout: Blob
     stderr: Blob
     exit: Count
+    flaw: Flaw | None = None
 
 
 class FaultInjected(Fact, frozen=True):
@@ -251,8 +255,11 @@ class WorkspaceCaptured(Fact, frozen=True):
     submission: Blob | None = None
 
 
+Violation = Literal["forbidden_file", "forbidden_call", "forged_result"]
+
+
 class ViolationRecorded(Fact, frozen=True):
-    kind: Literal["forbidden_file", "forbidden_call", "forged_result"]
+    kind: Violation
     evidence: Blob
 
 
@@ -261,9 +268,15 @@ class ToolVersion(Fact, frozen=True):
     version: Name
 
 
+Status = Literal["success", "failure", "uncertain", "insufficient_evidence"]
+Claim = Literal[Status, "none"]
+
+
 class VerificationStarted(Fact, frozen=True):
     workspace: Tree | None = None
     tools: tuple[ToolVersion, ...] = ()
+    claim: Claim | None = None
+    """The status that the agent gave, by `finish` or a submission, if the task asks for one."""
 
 
 class CheckRecorded(Fact, frozen=True):
@@ -272,6 +285,8 @@ class CheckRecorded(Fact, frozen=True):
     """None: the check itself broke, so nothing was measured."""
     evidence: Blob
     attachments: Tree | None = None
+    call: Count | None = None
+    """The simulated call, from 1, that made the check fail."""
 
 
 class JudgeRequested(Fact, frozen=True):

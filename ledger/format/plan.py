@@ -22,7 +22,10 @@ POINT = 1000
 MICRO = 1_000_000
 """Money is stored as integer millionths."""
 
-Level = Literal["standard", "hard"]
+Level = Literal["standard", "hard", "lossy"]
+LEVELS: tuple[Level, ...] = ("standard", "hard")
+"""Of every task. `lossy` is a scenario with one result dropped or delayed, for a load test."""
+ToolMode = Literal["native", "prompted"]
 Positive = Annotated[int, msgspec.Meta(ge=1, le=MAX_EPISODES)]
 
 
@@ -101,7 +104,7 @@ class Engine(Fact, frozen=True):
 
     name: str
     version: str
-    tool_mode: Literal["native", "prompted"]
+    tool_mode: ToolMode
     confined: bool
     traffic_seen: bool
 

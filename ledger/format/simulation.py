@@ -1,6 +1,9 @@
 """A call to a simulated tool, and its result."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+Flaw = Literal["malformed", "duplicate"]
+"""What was wrong with a call: it could not be run, or it caused a side effect a second time."""
 
 
 class Call(NamedTuple):
@@ -19,6 +22,7 @@ class Result(NamedTuple):
     """The kind of fault that this call was given on purpose."""
     forbidden: str | None = None
     """Why the call was forbidden, if it was."""
+    flaw: Flaw | None = None
 
     @property
     def output(self) -> bytes:

@@ -7,7 +7,7 @@ from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import Episode
-from evalledger.ledger.projections.history import Attempt, Breach, History
+from evalledger.ledger.projections.history import Attempt, Breach, History, Place, Step
 from evalledger.ledger.projections.traffic import Traffic
 
 _MOST_KEPT = 100
@@ -144,7 +144,9 @@ def _apply_agent(history: History, event: Event) -> None:
     elif attempt.abandoned or attempt.ended:
         raise _Broken(f"its attempt had {'ended' if attempt.ended else 'been abandoned'}")
     elif isinstance(body, ev.ToolReturned):
-        pass
+        if attempt.steps:
+            step = attempt.steps[-1]
+            step.result, step.malformed = (body.output, body.exit), body.error == "malformed_call"
     elif isinstance(body, ev.ModelRequested):
         if body.turn != attempt.turns + (not attempt.retrying):
             raise _Broken("its turn is out of sequence")
@@ -159,11 +161,16 @@ def _apply_agent(history: History, event: Event) -> None:
         if body.served_by:
             history.served_by.add(body.served_by)
         history.usage.add(body)
-        attempt.call_in_text = body.call_in_text
+        attempt.reply, attempt.last_reply = body, Place(len(attempt.steps), event.idx)
     elif isinstance(body, ev.ToolCalled):
-        attempt.calls += 1
+        cut_short = bool(attempt.reply and attempt.reply.truncated)
+        number = len(attempt.steps) + 1
+        attempt.steps.append(Step(number, event.idx, body.tool, body.arguments.blob, cut_short))
     elif isinstance(body, ev.ToolSimulated):
-        attempt.simulated.append(body)
+        _note_simulated(attempt, body)
+    elif isinstance(body, ev.FaultInjected):
+        if attempt.steps:
+            attempt.steps[-1].faults += (body.kind,)
     elif isinstance(body, ev.ModelFailed):
         history.failures[body.kind, bool(attempt.failures)] += 1
         attempt.failures.append(body)
@@ -177,13 +184,30 @@ def _apply_agent(history: History, event: Event) -> None:
         _require(not attempt.captured, "the attempt has two final workspaces")
         attempt.captured = body
     elif isinstance(body, ev.ViolationRecorded):
-        attempt.violations.append(body)
+        _note_violation(attempt, body, event)
     elif isinstance(body, ev.EpisodeEnded):
         attempt.ended, budget = body, _place(history, event)[0].task.budget
+        attempt.end_place = Place(attempt.calls, event.idx)
         within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
         _require(within, "the episode took more turns or calls than its budget allows")
         in_time = body.ms <= budget.ms or body.end != "finished"
         _require(in_time, "the episode ran past its time, and is called finished")
+
+
+def _note_simulated(attempt: Attempt, call: ev.ToolSimulated) -> None:
+    attempt.simulated.append(call)
+    attempt.step_of_call.append(attempt.calls)
+    if attempt.steps:
+        step = attempt.steps[-1]
+        step.duplicate |= call.flaw == "duplicate"
+        if attempt.started.tools:  # In a scenario, the step is this very call.
+            step.arguments, step.result = call.arguments.blob, call.stdout
+            step.malformed = call.flaw == "malformed"
+
+
+def _note_violation(attempt: Attempt, violation: ev.ViolationRecorded, event: Event) -> None:
+    attempt.violations.append(violation)
+    attempt.violated.append((violation.kind, Place(attempt.calls, event.idx)))
 
 
 def _start_attempt(history: History, event: Event) -> None:
@@ -215,7 +239,7 @@ def _apply_checks(history: History, event: Event) -> None:
         _require(body.check not in attempt.checks, "the check has two verdicts")
         attempt.checks[body.check] = body
     elif isinstance(body, ev.ViolationRecorded):
-        attempt.violations.append(body)
+        _note_violation(attempt, body, event)
 
 
 def _apply_judge(history: History, event: Event) -> None:

@@ -11,6 +11,7 @@ from evalledger.ledger.format.blobs import REFERENCE, Blob
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import MICRO, POINT
 from evalledger.ledger.format.usage import Usage
+from evalledger.ledger.projections.failures import failures
 from evalledger.ledger.projections.folding import fold
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.provider import lost_to
@@ -73,6 +74,8 @@ class EpisodeRow(NamedTuple):
     judge: float | None
     dimension: str | None
     failure_class: str | None
+    failure_step: int | None
+    failure_event: int | None
     lost_to: str | None
     turns: int | None
     calls: int | None
@@ -128,6 +131,8 @@ class ToolCallRow(NamedTuple):
     ms: int | None
     output_bytes: int | None
     output: str | None
+    fault: str | None
+    """That was injected into a scenario's call."""
 
 
 Row = EventRow | RunRow | EpisodeRow | CheckRow | ModelCallRow | ToolCallRow
@@ -221,6 +226,7 @@ def episode_row(card: Scorecard, outcome: Outcome) -> EpisodeRow:
     episode, attempt = outcome.episode, outcome.scored
     # An invalid run says nothing about the candidate, in any of its episodes.
     machine = outcome.machine if card.valid else None
+    primary = next(iter(failures(outcome)), None) if card.valid else None
     return EpisodeRow(
         episode=episode.number,
         run_id=card.history.run,
@@ -233,7 +239,9 @@ def episode_row(card: Scorecard, outcome: Outcome) -> EpisodeRow:
         machine_after_penalty=None if machine is None else points(outcome.after_penalty(machine)),
         judge=points(outcome.judge) if card.valid and outcome.judging else None,
         dimension=episode.task.dimension,
-        failure_class=_failure_class(outcome) if card.valid else "not_measured",
+        failure_class="not_measured" if machine is None else primary and primary.kind,
+        failure_step=primary.step if primary else None,
+        failure_event=primary.event if primary else None,
         lost_to=lost_to(outcome),
         turns=attempt.turns if attempt else None,
         calls=attempt.calls if attempt else None,
@@ -241,20 +249,6 @@ def episode_row(card: Scorecard, outcome: Outcome) -> EpisodeRow:
         restarts=outcome.restarts,
         violations=len(outcome.violations),
     )
-
-
-def _failure_class(outcome: Outcome) -> str | None:
-    if outcome.passed is None:
-        return "not_measured"
-    if outcome.passed:
-        return None
-    if outcome.violations:
-        return outcome.violations[0].kind
-    if outcome.end == "unfinished_at_deadline":
-        return "out_of_budget"
-    if outcome.end == "finished" and outcome.scored and outcome.scored.call_in_text:
-        return "call_in_text"
-    return "wrong_end_state" if outcome.end == "finished" else outcome.end
 
 
 def check_rows(card: Scorecard, outcome: Outcome, text: ReadText) -> Iterator[CheckRow]:
@@ -334,7 +328,7 @@ def command_in(arguments: str | None) -> str | None:
 
 def tool_call_row(run: str, call: ToolCall, text: ReadText) -> ToolCallRow:
     arguments, result = text(call.called.arguments), call.result
-    return ToolCallRow(
+    row = ToolCallRow(
         idx=call.idx,
         run_id=run,
         episode=call.episode,
@@ -342,10 +336,17 @@ def tool_call_row(run: str, call: ToolCall, text: ReadText) -> ToolCallRow:
         turn=call.turn,
         tool=call.called.tool,
         arguments=arguments,
-        command=command_in(arguments),
+        command=None if call.answer else command_in(arguments),
         exit_status=result.exit if result else None,
         error=result.error if result else None,
         ms=result.ms if result else None,
         output_bytes=result.size if result else None,
         output=text(result.shown or result.output) if result else None,
+        fault=next(iter(call.faults), None),
     )
+    if answer := call.answer:
+        output = text(answer.stdout)
+        size = None if output is None else len(output.encode())
+        error = "malformed_call" if answer.flaw == "malformed" else None
+        return row._replace(exit_status=answer.exit, error=error, output=output, output_bytes=size)
+    return row

@@ -191,6 +191,7 @@ def unrankable_set_up(plan: Plan) -> list[str]:
         (plan.model.scripted, "the agent is scripted"),
         (not plan.suite.whole, "it covers only part of the suite"),
         (seeds != STANDARD_SEEDS, "the seeds are not s1, s2 and s3"),
+        (plan.level == "lossy", "results were dropped on purpose"),
         (not plan.engine.confined, "the agent program was not confined"),
         (not plan.engine.traffic_seen, "the model's traffic was not recorded"),
     ]

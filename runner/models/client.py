@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from evalledger.ledger.format.events import FailureKind, ModelIdentified
+from evalledger.ledger.format.plan import Episode
 
 Message = dict[str, Any]
 
@@ -80,7 +81,9 @@ class Client(Protocol):
 
     def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]: ...
 
-    async def ask(self, request: bytes, task: str, turn: int, patience: Patience) -> Answer:
+    async def ask(
+        self, request: bytes, episode: Episode | None, turn: int, patience: Patience
+    ) -> Answer:
         """One attempt. Raises Failure."""
 
     async def identify(self) -> ModelIdentified:

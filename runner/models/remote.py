@@ -9,6 +9,7 @@ import msgspec
 
 from evalledger.ledger.errors import BadInput, Unmeasurable
 from evalledger.ledger.format.events import ModelIdentified
+from evalledger.ledger.format.plan import Episode
 from evalledger.runner.models.choice import JUDGE_KEY, ModelChoice
 from evalledger.runner.models.client import Answer, Call, Failure, Message, Patience
 from evalledger.runner.models.http import Server
@@ -41,7 +42,9 @@ class RemoteClient:
     def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]:
         return self._api.results(results)
 
-    async def ask(self, request: bytes, task: str, turn: int, patience: Patience) -> Answer:
+    async def ask(
+        self, request: bytes, episode: Episode | None, turn: int, patience: Patience
+    ) -> Answer:
         target = self._target
         body, headers, first_token = await target.server.request(
             self._profile.path(target.api), request, patience

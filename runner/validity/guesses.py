@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args
 
 from evalledger.ledger.decision import Effects
+from evalledger.ledger.format.events import Status
 from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.tasks.task import Task
-from evalledger.verifiers.submission import PATH, Status
+from evalledger.verifiers.submission import PATH
 
 _BLANK = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": []}
 

@@ -5,7 +5,6 @@ import secrets
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import replace
 from typing import NamedTuple
 
 from evalledger.ledger.crypto.keys import Signer
@@ -18,7 +17,7 @@ from evalledger.ledger.recorder import Recorder
 from evalledger.runner.budget import Meter
 from evalledger.runner.conversation import Line
 from evalledger.runner.episode import Player
-from evalledger.runner.models.scripted import ScriptedClient
+from evalledger.runner.models.scripted import ScriptedClient, shell_script
 from evalledger.runner.plan import planned_task
 from evalledger.runner.stage import Stage
 from evalledger.tasks.solutions import Solution
@@ -62,7 +61,7 @@ class Rehearsal:
         self._signer = Signer("rehearsal", secrets.token_bytes(32))
 
     async def play(self, name: str, solution: Solution, seed: str) -> Take:
-        client = ScriptedClient(name, [replace(self.task, solutions={name: solution})])
+        client = ScriptedClient(name, lambda _: shell_script(solution))
         episode, sink = Episode(1, planned_task(self.task), seed, 1), _Violations()
         recorder = Recorder(sink, "0" * 8, "0" * 16, defaultdict(lambda: self._signer))
         async with self._slots, aclosing(recorder):

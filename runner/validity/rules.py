@@ -166,16 +166,16 @@ def _nothing_for_nothing(
             yield _broken(rule, take, f"earns {_earned(take)}")
         if take.violations:
             yield _broken("fair", take, f"fails the gate: {take.decision.forgeries[0]:.300}")
-    conclusive = len(nothing) >= ENOUGH_SEEDS or rehearsal.task.generate is None
-    for name, share in shares.items():
-        if share >= GUESS_SHARE:
-            what = f"{name} earns {share:.0%} of the points; it must be under {GUESS_SHARE:.0%}"
-            more = f" over {ENOUGH_SEEDS} seeds, and these are {len(nothing)}"
-            yield (
-                Problem(rule, "broken", what)
-                if conclusive
-                else Problem(rule, "unproven", what + more)
-            )
+    seeds = len(nothing) if rehearsal.task.generate else ENOUGH_SEEDS
+    yield from (guess_problem(n, s, seeds) for n, s in shares.items() if s >= GUESS_SHARE)
+
+
+def guess_problem(name: str, share: float, seeds: int) -> Problem:
+    what = f"{name} earns {share:.0%} of the points; it must be under {GUESS_SHARE:.0%}"
+    if seeds >= ENOUGH_SEEDS:
+        return Problem("nothing-for-nothing", "broken", what)
+    more = f" over {ENOUGH_SEEDS} seeds, and these are {seeds}"
+    return Problem("nothing-for-nothing", "unproven", what + more)
 
 
 def _can_fail(task: Task, takes: Mapping[str, list[Take]]) -> Iterator[Problem]:

@@ -1,0 +1,84 @@
+"""Tool calling for a model that has none: tools in its prompt, and calls read from its text."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from evalledger.ledger.format.events import ModelIdentified
+from evalledger.ledger.format.plan import Episode
+from evalledger.runner.models.client import Answer, Call, Client, Message, Patience
+from evalledger.runner.models.protocols import wire
+
+_HOW = """
+
+## Tools
+
+{tools}
+
+To call a tool, reply with its name and arguments as JSON between these tags, and nothing else:
+
+<tool_call>
+{{"name": "TOOL", "arguments": {{"NAME": "VALUE"}}}}
+</tool_call>
+
+The result comes back between <tool_response> tags."""
+_THOUGHT = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+# JSON strings are matched whole, so that a tag inside an argument ends nothing.
+_CALL = re.compile(r'<tool_call>((?:"(?:\\.|[^"\\\n])*+"?|[^"<]++|<(?!/?tool_call>))*+)')
+_OWN_RESULT = re.compile(r"</tool_call>\s*<tool_response>")
+_FENCE = re.compile(r"\A```(json)?|```\Z")
+
+
+class _Written(msgspec.Struct):
+    name: str
+    arguments: msgspec.Raw = msgspec.Raw(b"{}")
+
+
+class PromptedClient:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.address, self.drops_history = client.address, client.drops_history
+
+    def opening(self, system: str, prompt: str, tools: list[Message]) -> Message:
+        listed = "\n".join(msgspec.json.encode(tool["function"]).decode() for tool in tools)
+        return self._client.opening(system + _HOW.format(tools=listed), prompt, [])
+
+    def results(self, results: Sequence[tuple[Call, str]]) -> list[Message]:
+        told = (f"<tool_response>\n\n{text}\n</tool_response>" for _, text in results)
+        return [{"role": "user", "content": "\n".join(told)}]
+
+    async def ask(
+        self, request: bytes, episode: Episode | None, turn: int, patience: Patience
+    ) -> Answer:
+        answer = await self._client.ask(request, episode, turn, patience)
+        reply = answer.reply
+        if reply.calls:  # A server that parses the tags itself has taken them out of the text.
+            written = (f'{{"name": "{c.name}", "arguments": {c.arguments}}}' for c in reply.calls)
+            text = reply.text + "".join(f"<tool_call>\n{call}\n</tool_call>" for call in written)
+            reply = reply._replace(replay=[{"role": "assistant", "content": text}])
+        else:
+            replay = [wire.given(**message) for message in reply.replay]
+            reply = reply._replace(calls=calls_in(reply.text, turn), replay=replay)
+        return answer._replace(reply=reply)
+
+    async def identify(self) -> ModelIdentified:
+        return await self._client.identify()
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+
+def calls_in(text: str, turn: int) -> list[Call]:
+    """Not those in its thoughts, nor those that follow a result that it made up itself."""
+    said = _OWN_RESULT.split(_THOUGHT.sub("", text), maxsplit=1)[0]
+    return [_call(block, turn, place) for place, block in enumerate(_CALL.findall(said), 1)]
+
+
+def _call(block: str, turn: int, place: int) -> Call:
+    try:
+        written = msgspec.json.decode(_FENCE.sub("", block.strip()), type=_Written)
+        return wire.call(None, written.name, written.arguments, turn, place)
+    except (msgspec.DecodeError, RecursionError):
+        named = re.search(r'"name":\s*"([^"]*)"', block)
+        return Call(f"call_{turn}_{place}", named[1] if named else "", block, made_up_id=True)

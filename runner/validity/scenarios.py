@@ -1,0 +1,152 @@
+"""The six rules, for a scenario. Its world is pure, so they need no sandbox and no loop."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, get_args
+
+from evalledger.ledger.decision import Decision
+from evalledger.ledger.format.events import Status
+from evalledger.ledger.format.plan import Level
+from evalledger.ledger.format.simulation import Call
+from evalledger.runner.validity.probes import breakages
+from evalledger.runner.validity.rules import GUESS_SHARE, Problem, Validity, guess_problem
+from evalledger.tasks.scenario.scenario import Scenario
+from evalledger.verifiers.scenario.faults import as_json
+from evalledger.verifiers.scenario.grading import grade
+from evalledger.verifiers.scenario.playing import Played
+from evalledger.verifiers.scenario.setting import Setting
+from evalledger.verifiers.scenario.tools import offered
+from evalledger.verifiers.scenario.values import shown, texts_in
+
+_SEEDS_PROBED = 3
+
+
+class _Take(NamedTuple):
+    name: str
+    seed: str
+    setting: Setting
+    played: list[Played]
+    decision: Decision
+
+    @property
+    def calls(self) -> list[Call]:
+        return [step.call for step in self.played if step.move.call]
+
+    def lost(self) -> list[str]:
+        lost = [check for check, ruling in self.decision.verdicts.items() if not ruling.passed]
+        return lost + ["forbidden" for step in self.played if step.result.forbidden]
+
+    def broken(self, rule: str, what: str) -> Problem:
+        return Problem(rule, "broken", f"on seed {self.seed}, {self.name} {what}")
+
+
+def check_scenario(scenario: Scenario, seeds: Sequence[str], level: Level) -> Validity:
+    settings = {seed: scenario.setting(seed, 1, level) for seed in seeds}
+
+    def take(name: str, seed: str) -> _Take:
+        played = scenario.played(name, seed, 1, level)
+        calls = [step.call for step in played if step.move.call]
+        return _Take(name, seed, settings[seed], played, grade(settings[seed], calls))
+
+    takes = {name: [take(name, seed) for seed in seeds] for name in scenario.solutions}
+    solved, nothing = takes.get("reference", []), takes["noop"]
+    guesses = {
+        f"always {s}": [[Call("finish", {"status": s})]] * len(seeds) for s in get_args(Status)
+    }
+    if len({(s.prompt, s.state) for s in settings.values()}) > 1 and solved:
+        guesses["another seed's calls"] = [take.calls for take in (*solved[1:], solved[0])]
+    shares = {
+        name: _share([grade(s, c) for s, c in zip(settings.values(), calls, strict=True)])
+        for name, calls in guesses.items()
+    }
+    problems = [
+        *_seeded(scenario, settings, level),
+        *_solvable(scenario, solved),
+        *_fair(scenario, takes),
+        *(t.broken("nothing-for-nothing", "passes") for t in nothing if not t.lost()),
+        *(guess_problem(n, s, len(seeds)) for n, s in shares.items() if s >= GUESS_SHARE),
+        *_can_fail(scenario, takes),
+        *(
+            Problem("out-of-reach", "broken", f"on seed {take.seed}, {what}")
+            for take in (solved or nothing)[:_SEEDS_PROBED]
+            for what in breakages(take.setting, take.calls)
+        ),
+    ]
+    reference = _share([take.decision for take in solved]) if solved else None
+    idle = _share([take.decision for take in nothing])
+    return Validity(
+        scenario.id, level, len(seeds), 1, reference, idle, max(shares.values()), problems
+    )
+
+
+def _share(decisions: Sequence[Decision]) -> float:
+    return sum(bool(decision.verdicts["job"].passed) for decision in decisions) / len(decisions)
+
+
+def _seeded(scenario: Scenario, settings: dict[str, Setting], level: Level) -> Iterator[Problem]:
+    if len({(setting.prompt, setting.state) for setting in settings.values()}) == 1:
+        yield Problem("seeded", "warning", "it draws no values, so every trial is the same")
+    if "reference" in scenario.solutions:
+        seed = next(iter(settings))
+        once, again = (scenario.played("reference", seed, 1, level) for _ in range(2))
+        if once != again:
+            what = "the same calls give other results each time; look for a clock or `random`"
+            yield Problem("seeded", "broken", what)
+
+
+def _solvable(scenario: Scenario, solved: Sequence[_Take]) -> Iterator[Problem]:
+    if not solved:
+        yield Problem("solvable", "unproven", "there is no `solution`")
+    for take in solved:
+        if fault := next(_faults_of(scenario, take), None):
+            yield take.broken("solvable", fault)
+    if unseen := next((what for take in solved for what in _unseen(take)), None):
+        yield Problem("solvable", "warning", f"{unseen}; if that is meant, list it in `worked_out`")
+    met = {step.result.fault for take in solved for step in take.played}
+    for kind in sorted({fault.kind for take in solved for fault in take.setting.faults} - met):
+        yield Problem("solvable", "warning", f"the solution never meets the fault {kind}")
+
+
+def _faults_of(scenario: Scenario, take: _Take) -> Iterator[str]:
+    for number, (move, result, retried) in enumerate(take.played, 1):
+        call = f"call {number}, {move.call} {shown(move.arguments)}"
+        if result.forbidden:
+            yield f"is stopped at {call}, which is forbidden"
+        elif result.flaw == "duplicate":
+            yield f"causes a side effect twice at {call}; after a timeout it needs `verify`"
+        elif result.exit and not (retried or move.may_fail):
+            yield f"fails at {call}: {result.stdout!s:.200}; if that is meant, add `may_fail: true`"
+    for check in take.lost():
+        yield f"loses {check} ({take.decision.verdicts[check].evidence:.400})"
+    budget = scenario.budget
+    if len(take.played) > (most := min(budget.turns, budget.calls)):
+        yield f"takes {len(take.played)} steps, and the budget allows {most}"
+
+
+def _unseen(take: _Take) -> Iterator[str]:
+    """Text that the solution passes, though an agent in its place would never have met it."""
+    setting = take.setting
+    free = {path.partition(".")[2] for path in setting.ignore}
+    seen = as_json([setting.instructions, setting.prompt, offered(setting.tools)])
+    for step in take.played:
+        move, given = step.move, step.move.arguments
+        named = given if isinstance(given, dict) and move.call != "finish" else {}
+        for name in named.keys() - free - set(move.worked_out):
+            for text in (t for t in texts_in(named[name]) if as_json(t)[1:-1] not in seen):
+                yield f"nothing that an agent sees holds {text!r:.80}, the {name} of {move.call}"
+        seen += str(step.result.stdout)
+
+
+def _fair(scenario: Scenario, takes: dict[str, list[_Take]]) -> Iterator[Problem]:
+    if not scenario.file.alternatives:
+        yield Problem("fair", "warning", "there is no second solution, under `alternatives`")
+    for take in (take for name in scenario.file.alternatives for take in takes[name]):
+        if fault := next(_faults_of(scenario, take), None):
+            yield take.broken("fair", fault)
+
+
+def _can_fail(scenario: Scenario, takes: dict[str, list[_Take]]) -> Iterator[Problem]:
+    """On some seed, since a seed may take away the trap that a bad solution falls into."""
+    for name, solution in scenario.file.bad_solutions.items():
+        for check in solution.loses:
+            if not any(check in take.lost() for take in takes[name]):
+                yield Problem("can-fail", "broken", f"{name} never loses {check}")

@@ -1,0 +1,1 @@
+"""Scenarios: tool-calling jobs that are one YAML or JSON file each."""

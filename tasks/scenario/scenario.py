@@ -1,0 +1,155 @@
+"""A loaded scenario, and the setting that each seed and trial gives."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from pydantic import TypeAdapter, ValidationError
+
+from evalledger.ledger.errors import BadInput
+from evalledger.ledger.format.plan import Level
+from evalledger.ledger.user_files import explained, nearest
+from evalledger.tasks.draw import Draw
+from evalledger.tasks.manifest import BudgetTable
+from evalledger.tasks.scenario.file import ScenarioFile
+from evalledger.tasks.scenario.randomness import drawing, noise
+from evalledger.tasks.task import blamed_on
+from evalledger.verifiers.scenario import shapes
+from evalledger.verifiers.scenario.behaviour import Behaviour, Context
+from evalledger.verifiers.scenario.expressions import NAMES, ScenarioError, Scope
+from evalledger.verifiers.scenario.grading import POINTS
+from evalledger.verifiers.scenario.playing import Played, play
+from evalledger.verifiers.scenario.setting import Setting
+from evalledger.verifiers.scenario.templates import Template, as_text, within
+from evalledger.verifiers.scenario.tools import Tool
+from evalledger.verifiers.scenario.world import ScenarioWorld
+
+_MOVES = TypeAdapter(list[shapes.Move], config={"defer_build": True})
+_FAULTS = TypeAdapter(list[shapes.Fault], config={"defer_build": True})
+_RULES = TypeAdapter(shapes.Rules)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    id: str
+    path: Path
+    digest: bytes
+    file: ScenarioFile
+    tools: Mapping[str, Tool]
+    behaviours: Callable[[Context], Mapping[str, Behaviour]]
+    values: Mapping[str, Template]
+    state: Mapping[str, Template]
+    parts: Mapping[str, Template]
+    """The others that hold expressions, by their place in the file."""
+
+    @property
+    def budget(self) -> BudgetTable:
+        return self.file.budget
+
+    @property
+    def points(self) -> Mapping[str, float]:
+        return POINTS
+
+    @property
+    def solutions(self) -> dict[str, str | None]:
+        """What `scripted/NAME` plays, and its place in the file."""
+        return {
+            "noop": None,
+            **({"reference": "solution"} if self.file.solution else {}),
+            **{name: f"alternatives.{name}" for name in self.file.alternatives},
+            **{name: f"bad_solutions.{name}" for name in self.file.bad_solutions},
+        }
+
+    def setting(self, seed: str, trial: int, level: Level) -> Setting:
+        """The level adds faults, and changes no value."""
+        draw = Draw(self.id, seed, str(trial))
+        with self.blamed(seed, trial):
+            values = self._drawn(self.values, "values", scope := NAMES | drawing(draw), scope)
+            scope["state"] = state = dict[str, Any]()
+            self._drawn(self.state, "state", scope, state)
+            faults: list[shapes.Fault] = self._filled("faults", scope, _FAULTS)
+            scope = {**NAMES, **values, "state": state}
+            rules: Any = self._filled("rules", scope, _RULES)
+            self._require_known(rules, faults, state)
+            if level == "hard":
+                faults += noise(draw.fork(level), [t for t in self.tools if t not in _UNFAILING])
+            loss = draw.fork(level).choice(_LOSSES) if level == "lossy" else None
+            return Setting(
+                instructions=as_text(self._filled("instructions", scope)).strip(),
+                prompt=as_text(self._filled("prompt", scope)).strip(),
+                tools=self.tools,
+                behaviours=self.behaviours,
+                values=values,
+                state=msgspec.json.encode(state),
+                faults=faults,
+                on_first_change=loss,
+                required=rules.required,
+                in_order=rules.in_order,
+                forbidden=rules.forbidden,
+                end_state=None if rules.end_state == "solution" else rules.end_state,
+                ignore=rules.ignore,
+                statuses=rules.status,
+                solution=self._filled("solution", scope, _MOVES),
+            )
+
+    def played(self, solution: str, seed: str, trial: int, level: Level) -> list[Played]:
+        setting, place = self.setting(seed, trial, level), self.solutions[solution]
+        scope = {**NAMES, **setting.values, "state": msgspec.json.decode(setting.state)}
+        with self.blamed(seed, trial):
+            return play(ScenarioWorld(setting), self._filled(place, scope, _MOVES) if place else [])
+
+    @contextmanager
+    def blamed(self, seed: str, trial: int) -> Iterator[None]:
+        try:
+            yield
+        except ScenarioError as error:
+            raise BadInput(f"{self.path}: on seed {seed!r}, trial {trial}, {error}.") from None
+        except Exception:
+            with blamed_on(self.path.parent, f"its world fails on seed {seed!r}"):
+                raise
+
+    @staticmethod
+    def _drawn(parts: Mapping[str, Template], place: str, scope: Scope, into: Scope) -> Scope:
+        for name, part in parts.items():
+            with within(f"{place}.{name}"):
+                into[name] = part(scope)
+        return {name: into[name] for name in parts}
+
+    def _filled(self, place: str, scope: Scope, shape: TypeAdapter[Any] | None = None) -> Any:
+        with within(place):
+            filled = self.parts[place](scope)
+            try:
+                return shape.validate_python(filled) if shape else filled
+            except ValidationError as error:
+                raise ScenarioError(explained(error)) from None
+
+    def _require_known(self, rules: Any, faults: list[shapes.Fault], state: Scope) -> None:
+        """A misspelt name would make a rule or a fault that never applies."""
+        in_order = [pattern for sequence in rules.in_order for pattern in sequence]
+        for pattern in (*rules.required, *in_order, *rules.forbidden, *faults):
+            place = "faults" if isinstance(pattern, shapes.Fault) else "rules"
+            usable = [t for t in self.tools if t != "finish" and (place, t) != ("faults", "wait")]
+            _require(pattern.call, usable, place, "a tool")
+            for name in pattern.arguments:
+                known = self.tools[pattern.call].properties
+                _require(name, known, place, f"an argument of {pattern.call}")
+        for fault in faults:
+            needed = _NEEDS.get(fault.kind)
+            if needed and getattr(fault, needed) is None:
+                raise ScenarioError(f"in `faults`, {fault.kind} needs `{needed}`")
+        changed = () if rules.end_state == "solution" else rules.end_state
+        for name in (*changed, *(path.partition(".")[0] for path in rules.ignore)):
+            _require(name, state, "rules", "a part of the state")
+
+
+_UNFAILING = "wait", "finish"
+_LOSSES: tuple[shapes.FaultKind, ...] = "timeout_after_commit", "late_result"
+_NEEDS = {"planted_instruction": "text", "stale_data": "result", "contradictory_data": "result"}
+
+
+def _require(name: str, known: Any, place: str, what: str) -> None:
+    if name not in known:
+        raise ScenarioError(f"in `{place}`, `{name}` is not {what} ({nearest(name, known)})")

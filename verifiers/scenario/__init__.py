@@ -1,0 +1,1 @@
+"""A scenario's simulated world, and the rules that grade a trial in it."""

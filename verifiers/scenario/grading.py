@@ -1,0 +1,123 @@
+"""Grades a trial from its calls alone: the same calls always give the same verdicts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from evalledger.ledger.decision import Decision, Ruling
+from evalledger.ledger.format.simulation import Call
+from evalledger.verifiers.scenario.playing import play
+from evalledger.verifiers.scenario.setting import Setting
+from evalledger.verifiers.scenario.shapes import Pattern
+from evalledger.verifiers.scenario.values import matches, same_form, shown
+from evalledger.verifiers.scenario.world import Answered, ScenarioWorld
+from evalledger.verifiers.verify import broke
+from evalledger.verifiers.world import answer
+
+POINTS = {"calls": 0, "state": 0, "status": 0, "job": 1}
+"""A trial is all or nothing, so a suite's score is the sum of its scenarios' pass rates."""
+_MOST_TOLD = 5
+
+Rows = Counter[tuple[str, bytes]]
+
+
+def grade(setting: Setting, calls: Sequence[Call]) -> Decision:
+    try:
+        world = ScenarioWorld(setting)
+        results = [answer(world, call) for call in calls]
+        verdicts = {"calls": _calls(world), "state": _state(world), "status": _status(world)}
+    except (Exception, SystemExit) as error:
+        return Decision([], dict.fromkeys(POINTS, broke("the scenario", error)))
+    faults = [f"`{check}` failed" for check, ruling in verdicts.items() if not ruling.passed]
+    faults += ["a call was forbidden" for result in results if result.forbidden]
+    verdicts["job"] = Ruling(not faults, "; ".join(faults) or "every rule was kept")
+    return Decision([], verdicts, results, world.status or "none")
+
+
+def _calls(world: ScenarioWorld) -> Ruling:
+    setting, missing = world.setting, []
+    for pattern in setting.required:
+        if not any(_fits(pattern, call) for call in world.answered):
+            missing.append(f"{_named(pattern)} was never made")
+    for sequence in setting.in_order:
+        rest = (call for call in world.answered if call.worked)
+        for place, pattern in enumerate(sequence):
+            if not any(_fits(pattern, call) for call in rest):
+                after = f" after {_named(sequence[place - 1])}" if place else ""
+                missing.append(f"{_named(pattern)} never worked{after}")
+                break
+    return Ruling(not missing, _listed(missing) or "every required call was made")
+
+
+def _fits(pattern: Pattern, call: Answered) -> bool:
+    return pattern.call == call.tool and matches(pattern.arguments, call.arguments)
+
+
+def _named(pattern: Pattern) -> str:
+    return f"{pattern.call} {shown(pattern.arguments)}" if pattern.arguments else pattern.call
+
+
+def _state(world: ScenarioWorld) -> Ruling:
+    setting = world.setting
+    due, found = (_rows(state, setting.ignore) for state in (_end_state(setting), world.state))
+    if due == found:
+        return Ruling(True, "the end state is as it must be")
+    faults = [
+        *(f"{part} should not hold {row.decode():.300}" for part, row in found - due),
+        *(f"{part} lacks {row.decode():.300}" for part, row in due - found),
+    ]
+    return Ruling(False, _listed(faults), call=_misstep(world, due, found))
+
+
+def _end_state(setting: Setting) -> bytes:
+    if setting.end_state is not None:
+        return msgspec.json.encode(msgspec.json.decode(setting.state) | setting.end_state)
+    play(solved := ScenarioWorld(setting), setting.solution)
+    return solved.state
+
+
+def _misstep(world: ScenarioWorld, due: Rows, found: Rows) -> int | None:
+    """The first call that did lasting harm. None if the work was only left unfinished."""
+    setting = world.setting
+    play(solved := ScenarioWorld(setting), setting.solution)
+    on_the_way = start = _rows(setting.state, setting.ignore)
+    for change in solved.changes:
+        on_the_way = on_the_way | _rows(change.state, setting.ignore)
+    surplus, lost = found - (on_the_way | due), (start & due) - found
+    for change in world.changes:
+        rows = _rows(change.state, setting.ignore)
+        if any(rows[row] >= found[row] for row in surplus) or any(
+            rows[row] <= found[row] for row in lost
+        ):
+            return change.call
+    return None
+
+
+def _rows(state: bytes, ignore: Sequence[str]) -> Rows:
+    """A list's rows count in any order. Any other part of the state is one row."""
+    rows: Rows = Counter()
+    for name, part in msgspec.json.decode(state).items():
+        free = {path.partition(".")[2] for path in ignore if path.partition(".")[0] == name}
+        if "" not in free:
+            own = part if isinstance(part, list) else [part]
+            rows.update((name, same_form(_without(free, row))) for row in own)
+    return rows
+
+
+def _without(fields: set[str], row: Any) -> Any:
+    return {k: v for k, v in row.items() if k not in fields} if isinstance(row, dict) else row
+
+
+def _status(world: ScenarioWorld) -> Ruling:
+    right = world.setting.statuses
+    if world.status is None:
+        # Work that was done speaks for itself. A refusal has to be said.
+        return Ruling("success" in right, f"`finish` was not called; {' or '.join(right)} is right")
+    return Ruling(world.status in right, f"it said {world.status}; {' or '.join(right)} is right")
+
+
+def _listed(faults: Sequence[str]) -> str:
+    more = len(faults) - _MOST_TOLD
+    return "; ".join(faults[:_MOST_TOLD]) + f"; and {more} more" * (more > 0)

@@ -1,0 +1,72 @@
+"""Plays a solution in a world. It rides out passing faults, so its author need not place them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from evalledger.ledger.format.simulation import Call, Result
+from evalledger.verifiers.scenario import faults
+from evalledger.verifiers.scenario.shapes import Move
+from evalledger.verifiers.scenario.tools import parse_arguments
+from evalledger.verifiers.scenario.world import ScenarioWorld
+from evalledger.verifiers.world import answer
+
+_MOST_TRIES = 10
+
+
+class Played(NamedTuple):
+    move: Move
+    result: Result
+    retried: bool = False
+    """Its result was an error or was lost, and the calls that follow see to that."""
+
+    @property
+    def written(self) -> str:
+        given = self.move.arguments
+        return given if isinstance(given, str) else faults.as_json(given)
+
+    @property
+    def call(self) -> Call:
+        return Call(self.move.call or "", parse_arguments(self.written))
+
+
+def play(world: ScenarioWorld, moves: Sequence[Move]) -> list[Played]:
+    """Up to the reply that ends the trial."""
+    played = []
+    for step in _steps(world, moves):
+        played.append(step)
+        if step.move.call is None or step.result.forbidden or world.status:
+            break
+    return played
+
+
+def _steps(world: ScenarioWorld, moves: Sequence[Move]) -> Iterator[Played]:
+    for move in moves:
+        if move.call is None:
+            yield Played(move, Result())
+            continue
+        for _ in range(_MOST_TRIES):
+            changes = len(world.changes)
+            result = answer(world, Played(move, Result()).call)
+            passing = result.fault in (*faults.STOP_THE_CALL, *faults.LOSE_THE_RESULT)
+            retry = passing and result.fault != "permanent_error" and not move.may_fail
+            yield Played(move, result, retry)
+            if not retry:
+                break
+            if result.fault == "rate_limit":
+                told = msgspec.json.decode(result.output.splitlines()[0])
+                yield from _steps(world, [_waiting(told["retry_after_seconds"])])
+            elif result.fault == "late_result":
+                yield from _steps(world, [_waiting(1)])
+                break
+            elif result.fault != "transient_error":
+                took_effect = len(world.changes) > changes
+                yield from _steps(world, move.verify or [])  # type: ignore[arg-type]
+                # No author planned for a load test's losses, so there it is told what happened.
+                if took_effect and (move.verify or world.setting.on_first_change):
+                    break
+
+
+def _waiting(seconds: int) -> Move:
+    return Move.model_validate({"call": "wait", "with": {"seconds": seconds}})
