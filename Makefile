@@ -24,6 +24,7 @@ bench: setup
 	.venv/bin/python -m benchmarks.harness
 	.venv/bin/python -m benchmarks.ledger
 	.venv/bin/python -m benchmarks.proxy
+	.venv/bin/python -m benchmarks.reliability
 
 setup:
 	@scripts/setup

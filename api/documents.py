@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from math import ceil
 from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
+from evalledger.api.figures import Document, parameters, reliability_document, spread
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.projections import rows
 from evalledger.ledger.projections.history import History
@@ -18,7 +18,6 @@ from evalledger.ledger.projections.scorecard import Scorecard
 if TYPE_CHECKING:
     from evalledger.ledger.bundle.verify import Verification
 
-Document = dict[str, Any]
 _LAST_SECOND = 253_402_300_799  # Of the year 9999. A producer's clock can say anything.
 
 
@@ -69,6 +68,7 @@ def summary(card: Scorecard) -> Document:
         "closed": history.closed is not None,
         "retracted": history.retraction.reason if history.retraction else None,
         "suite": plan.suite.name,
+        "label": plan.label,
         "level": plan.level,
         "seeds": [seed.label for seed in plan.seeds],
         "trials": plan.trials,
@@ -89,6 +89,7 @@ def summary(card: Scorecard) -> Document:
         "score": score_document(card.score),
         "dimensions": dimensions(card.outcomes, judged) if card.valid else [],
         "pass_hat_k": {str(k): chance for k, chance in chances.items()},
+        "reliability": reliability_document(card),
         "usage": _usage(history),
         "provider": _provider(card),
         "measured": card.measured,
@@ -103,17 +104,9 @@ def _usage(history: History) -> Document:
         "replies": len(usage.ms),
         **(dict.fromkeys(tokens) if usage.unreported else tokens),
         "cost": rows.money(usage.cost(history.plan.prices)),
-        "ms": _spread(usage.ms),
-        "first_token_ms": _spread(usage.first_token_ms),
+        "ms": spread(usage.ms),
+        "first_token_ms": spread(usage.first_token_ms),
     }
-
-
-def _spread(values: Sequence[int]) -> Document | None:
-    """By nearest rank."""
-    ordered = sorted(values)
-    return (
-        {f"p{p}": ordered[ceil(len(ordered) * p / 100) - 1] for p in (50, 95)} if values else None
-    )
 
 
 def _provider(card: Scorecard) -> Document:
@@ -128,13 +121,6 @@ def _provider(card: Scorecard) -> Document:
         },
         "lost_to": {cause: causes[cause] for cause in get_args(Cause)},
     }
-
-
-def parameters(text: str) -> object:
-    try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError):
-        return text
 
 
 def audit_document(report: Report) -> Document:

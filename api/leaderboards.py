@@ -2,23 +2,27 @@
 
 import msgspec
 
-from evalledger.api.documents import (
-    Document,
-    dimensions,
-    parameters,
-    points,
-    score_document,
-    summary,
-)
+from evalledger.api.documents import dimensions, points, score_document, summary
+from evalledger.api.figures import Document, parameters
 from evalledger.ledger import own_audit
 from evalledger.ledger.errors import Tampered
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.leaderboard import Board, Configuration, Row, leaderboard
-from evalledger.ledger.projections.scorecard import scorecard
+from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 
 
 def leaderboard_document(home: Home) -> Document:
+    cards, trouble = audited_cards(home)
+    ranked = leaderboard(cards)
+    return {
+        "boards": list(map(_board, ranked.boards)),
+        "diagnostics": list(map(summary, ranked.diagnostics)),
+        **trouble,
+    }
+
+
+def audited_cards(home: Home) -> tuple[list[Scorecard], Document]:
     """Only the whole log shows that no attempt is missing, and no stored table is trusted."""
     histories: list[History] = []
     report = own_audit.audit(home, None, each=histories.append)
@@ -35,10 +39,8 @@ def leaderboard_document(home: Home) -> Document:
     cards = [
         scorecard(h, damage.get(h.run, ())) for h in histories if h.derivable or h.run in damage
     ]
-    ranked = leaderboard(cards)
-    return {
-        "boards": list(map(_board, ranked.boards)),
-        "diagnostics": list(map(summary, ranked.diagnostics)),
+    cards.sort(key=lambda card: card.history.planned.idx)
+    return cards, {
         "unreadable": sorted(set(report.runs) - {card.history.run for card in cards}),
         "damaged": sorted({finding.run for finding in report.contradictions if finding.run}),
         "checkpoint": report.note,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from evalledger import __version__
 from evalledger.api import work_left
 from evalledger.ledger import service
-from evalledger.ledger.errors import BadInput, Inconclusive, LedgerError
+from evalledger.ledger.errors import BadInput, Interrupted, LedgerError
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.plan import Caps, Model
@@ -43,6 +43,7 @@ class Sitting(NamedTuple):
 
 
 def start(home: Home, request: planning.Request, observer: Observer) -> Sitting:
+    planning.require_playable(request)
     run = secrets.token_hex(8)
     with home.claim(run):
         return _sit(home, run, observer, _start(home, run, request, observer))
@@ -92,7 +93,7 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
     try:
         await task
     except asyncio.CancelledError:
-        raise Inconclusive("Interrupted.") from None
+        raise Interrupted("Interrupted.") from None
 
 
 async def _start(home: Home, run: str, request: planning.Request, observer: Observer) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from evalledger.api.documents import Document, points, row_document, summary
+from evalledger.api.documents import points, row_document, summary
+from evalledger.api.figures import Document
 from evalledger.ledger.errors import BadInput, Exit
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams

@@ -22,9 +22,12 @@ class Endpoint:
         return f"http://127.0.0.1:{self.port}/v1"
 
     @contextmanager
-    def expecting(self, name: str, workload: Workload, tool: str) -> Iterator[None]:
+    def expecting(
+        self, name: str, workload: Workload, tool: str, delay: float = 0
+    ) -> Iterator[None]:
         """Fail unless exactly this workload is done inside the block."""
-        self._ask("POST", "/script", json.dumps({"turns": workload.turns, "tool": tool}))
+        script = {"turns": workload.turns, "tool": tool, "delay": delay}
+        self._ask("POST", "/script", json.dumps(script))
         yield
         tally = self._ask("GET", "/tally")
         expected = {

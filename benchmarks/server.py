@@ -3,6 +3,7 @@
 `POST /script` says what to ask of the next contender; `GET /tally` says what it did.
 """
 
+import asyncio
 import json
 import re
 import secrets
@@ -21,7 +22,8 @@ MODEL = re.compile(rb'"model":\s*"([^"]*)"')
 class Script:
     """Asks each episode for `turns` echoes through `tool`, then answers with no call."""
 
-    def __init__(self, turns: int, tool: str) -> None:
+    def __init__(self, turns: int, tool: str, delay: float = 0) -> None:
+        self.delay = delay
         self.turns = turns
         self.tool = tool
         self.tally: Counter[str] = Counter()
@@ -78,6 +80,8 @@ class Server:
         if model is None:
             raise web.HTTPBadRequest(text="The request names no model.")
         message = self.script.answer(body)
+        if self.script.delay:
+            await asyncio.sleep(self.script.delay)
         reason = "tool_calls" if "tool_calls" in message else "stop"
         prompt_tokens, completion_tokens = len(body) // 4, 24
         return web.json_response(
@@ -107,7 +111,7 @@ def main() -> None:
     app.router.add_post("/v1/chat/completions", server.complete)
     listener = socket.create_server(("127.0.0.1", 0))
     print(listener.getsockname()[1], flush=True)
-    web.run_app(app, sock=listener, access_log=None, print=None)
+    web.run_app(app, sock=listener, access_log=None, backlog=1024, print=None)
 
 
 if __name__ == "__main__":

@@ -47,5 +47,9 @@ class Inconclusive(LedgerError):
     exit_code = Exit.INCONCLUSIVE
 
 
+class Interrupted(Inconclusive):
+    """By a signal."""
+
+
 class Conflict(LedgerError):
     """An event does not continue its stream."""

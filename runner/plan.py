@@ -60,6 +60,7 @@ class Request:
     prices: Prices | None = None
     caps: Caps | None = None
     tool_mode: ToolMode = "native"
+    label: str | None = None
 
     def __post_init__(self) -> None:
         if self.tool_mode == "prompted" and self.model.runtime == "scripted":
@@ -81,10 +82,18 @@ class Request:
             check_size(checks, len(self.seeds) * self.trials)
         except ValueError as error:
             raise BadInput(f"That is too large: {error}.", "Split it into runs.") from None
-        # A scenario that some draw breaks is better found before anything is recorded.
-        for scenario in self.suite.scenarios:
-            for seed, trial in islice(product(self.seeds, range(self.trials)), _TRIALS_TRIED):
-                scenario.setting(seed, trial + 1, "standard")
+
+    @property
+    def episodes(self) -> int:
+        return len(self.suite.members) * len(self.seeds) * self.trials
+
+
+def require_playable(request: Request) -> None:
+    """A scenario that some draw breaks is better found before anything is recorded."""
+    trials = product(request.seeds, range(1, request.trials + 1))
+    for seed, trial in islice(trials, _TRIALS_TRIED):
+        for scenario in request.suite.scenarios:
+            scenario.setting(seed, trial, "standard")
 
 
 def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Plan:
@@ -104,6 +113,7 @@ def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Pl
         judge=_planned_model(request.judge, stream) if request.judge else None,
         prices=request.prices,
         caps=request.caps,
+        label=request.label,
     )
 
 

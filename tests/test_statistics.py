@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalledger.ledger.statistics import Sample, interval_of_sum, paired_p, sign_flip_p
+from evalledger.ledger.statistics.intervals import Sample, interval_of_sum
+from evalledger.ledger.statistics.paired import paired_p, sign_flip_p
 
 POINTS = [3000] * 11 + [6000, 6000, 6000, 5000, 4000]
 ROUNDS = 600

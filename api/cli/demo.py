@@ -12,7 +12,7 @@ from evalledger.api.cli.output import dim, print_json, print_table, warn
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import number, print_run, status
 from evalledger.api.cli.render_audit import print_audit
-from evalledger.api.documents import Document
+from evalledger.api.figures import Document
 from evalledger.ledger import own_audit
 from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.errors import Exit

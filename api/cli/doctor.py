@@ -10,8 +10,9 @@ import msgspec
 
 from evalledger.api.cli.model_options import model_options
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import inert, print_json, verdict
+from evalledger.api.cli.output import print_json, verdict
 from evalledger.api.cli.render import identity_line
+from evalledger.api.inert import inert
 from evalledger.ledger.errors import Exit, LedgerError, MachineFault, Unmeasurable
 from evalledger.ledger.format.workspace import Workspace
 from evalledger.ledger.home import open_home

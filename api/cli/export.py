@@ -7,7 +7,7 @@ import click
 
 from evalledger.api import bundles
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import print_json, warn
+from evalledger.api.cli.output import print_json, tell, warn
 from evalledger.ledger.bundle.export import export_receipt
 from evalledger.ledger.errors import BadInput, Exit
 from evalledger.ledger.format.events import ReceiptKind
@@ -15,11 +15,19 @@ from evalledger.ledger.home import open_home
 from evalledger.ledger.projections.receipts import KINDS
 from evalledger.ledger.witness.client import Cosigned, hand_out
 
+_REPORTS = "html", "markdown", "csv", "junit", "json"
+_BY_SUFFIX = {".html": "html", ".md": "markdown", ".csv": "csv", ".xml": "junit"}
+
 
 @click.command()
 @click.argument("run")
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE")
-@click.option("--format", "form", type=click.Choice(["bundle", "receipt"]), default="bundle")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["bundle", "receipt", *_REPORTS]),
+    help="Default: bundle; or for a file named .html, .md, .csv or .xml, that report.",
+)
 @click.option("--receipt", type=click.Choice(KINDS), help="Which receipt. Default: scored.")
 @click.option(
     "--without",
@@ -39,7 +47,7 @@ from evalledger.ledger.witness.client import Cosigned, hand_out
 def export(
     run: str,
     output: Path,
-    form: str,
+    form: str | None,
     receipt: ReceiptKind | None,
     without: tuple[Literal["transcripts", "workspaces", "evidence"], ...],
     with_hidden: bool,
@@ -47,6 +55,15 @@ def export(
     as_json: bool,
 ) -> None:
     """A bundle is a zip with the run's events, blobs, proofs and receipts, and nothing else."""
+    if (form := form or _BY_SUFFIX.get(output.suffix.lower())) in _REPORTS:
+        if without or since or receipt:
+            raise click.UsageError("--without, --since and --receipt do not go with a report.")
+        from evalledger.api.reports.exporting import export_report
+
+        with open_home() as home:
+            run = export_report(home, run, output, form or "", with_hidden)
+        tell(as_json, f"Wrote run {run} to {output}.", run_id=run, file=output, format=form)
+        return
     if form == "receipt" or receipt:
         with open_home() as home:
             done = export_receipt(home, run, output, receipt or "scored")

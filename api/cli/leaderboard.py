@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import click
 
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import dim, one_line, print_json, print_table, verdict, warn
+from evalledger.api.cli.output import dim, print_json, print_table, verdict, warn
 from evalledger.api.cli.render import number
-from evalledger.api.documents import Document
+from evalledger.api.figures import Document
+from evalledger.api.inert import one_line
 from evalledger.api.leaderboards import leaderboard_document
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.home import open_home
@@ -32,6 +33,10 @@ def leaderboard(as_json: bool) -> Exit:
             click.echo("No run can be ranked yet. To make one:")
             click.echo("  ledger run terminal --seed s1 --seed s2 --seed s3 --model M\n")
         _print_diagnostics(document["diagnostics"])
+    return warn_of_trouble(document)
+
+
+def warn_of_trouble(document: Document) -> Exit:
     for kind in ("damaged", "unreadable"):
         if runs := document[kind]:
             warn(f"{kind} runs: {', '.join(runs)}. `ledger audit --all` gives the details.")

@@ -1,26 +1,19 @@
 """The options that say which model to reach, and how."""
 
-import math
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, get_args
+from typing import Any
 
 import click
 import msgspec
 
-from evalledger.ledger.format.plan import ToolMode
+from evalledger.api.cli.options import finite
 from evalledger.runner.models.choice import Options
 from evalledger.runner.models.protocols import APIS
 from evalledger.runner.models.protocols.wire import Sampling
 
 COUNT = click.IntRange(1, 10**15)
 _SERVERS_OWN = "default"
-
-
-def finite(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("it is not a number")
-    return value
 
 
 def _temperature(context: click.Context, option: click.Parameter, value: str | None) -> object:
@@ -67,15 +60,6 @@ _OPTIONS = (
         metavar="NAME=JSON",
         help="A further field of each request. Repeatable; dots nest.",
     ),
-)
-
-
-tools_option = click.option(
-    "--tools",
-    "tool_mode",
-    type=click.Choice(get_args(ToolMode)),
-    default="native",
-    help="`prompted` is for a model with no tool calling: calls are read from its text.",
 )
 
 

@@ -1,23 +1,12 @@
-"""Prints. Text from models and candidates reaches the terminal only through `inert`."""
+"""Prints."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 
 import click
 
+from evalledger.api.inert import inert
 from evalledger.ledger.errors import LedgerError
-
-# Control characters, and those that reverse the direction of the text around them.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def inert(text: object) -> str:
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
-
-
-def one_line(text: object) -> str:
-    return inert(text).replace("\n", "\\n").replace("\t", " ")
 
 
 def print_json(document: object) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evalledger.api.cli.output import one_line
+from evalledger.api.inert import one_line
 from evalledger.ledger.format.events import End, JudgeFailed, Judging
 from evalledger.ledger.format.plan import Episode
 from evalledger.runner.budget import Meter
@@ -95,7 +95,9 @@ class _Live(Lines):
 
 
 @contextmanager
-def progress() -> Iterator[Lines]:
+def progress(label: str | None = None) -> Iterator[Lines]:
+    if label:
+        click.secho(one_line(label), bold=True, err=True)
     # What a task's own code prints must not get into our results.
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         yield _Live(stack) if sys.stderr.isatty() else Lines()

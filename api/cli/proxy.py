@@ -8,7 +8,8 @@ from contextlib import suppress
 import click
 
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import one_line, tell, warn
+from evalledger.api.cli.output import tell, warn
+from evalledger.api.inert import one_line
 from evalledger.api.proxying import proxying
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.home import Home, open_home

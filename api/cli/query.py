@@ -8,7 +8,8 @@ from decimal import Decimal
 import click
 
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import one_line, print_json, print_table
+from evalledger.api.cli.output import print_json, print_table
+from evalledger.api.inert import one_line
 from evalledger.ledger import query as sql
 from evalledger.ledger import service
 from evalledger.ledger.home import open_home

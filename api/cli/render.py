@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from evalledger.api.cli.output import dim, one_line, print_table, verdict
-from evalledger.api.documents import Document
+from evalledger.api.cli.output import dim, print_table, verdict
+from evalledger.api.cli.reporting import print_blocks
+from evalledger.api.figures import Document
+from evalledger.api.inert import one_line
+from evalledger.api.reports.runs import reliability_blocks, task_table
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
 _STATUSES = "protocol", "gate", "score", "ranking", "certification"
@@ -30,13 +33,24 @@ def status(value: str) -> str:
 def print_run(run: Document, evidence: bool, only: int | None = None) -> None:
     episodes = [episode for episode in run["episodes"] if only in (None, episode["episode"])]
     print_heading(run)
+    tasks = run["reliability"]["tasks"] if run["reliability"] else []
+    repeated = only is None and len(episodes) > len(tasks) > 0
+    if repeated and all(task["kind"] == "scenario" for task in tasks):
+        print_blocks([task_table(run)])
+        _print_details([episode for episode in episodes if episode["passed"] is None], False)
+    else:
+        _print_episodes(run, episodes)
+        _print_details(episodes, evidence)
+    print_blocks(reliability_blocks(run) if repeated else ())
+    click.echo()
+    print_result(run)
+
+
+def _print_episodes(run: Document, episodes: list[Document]) -> None:
     click.echo()
     figures = "turns", "calls", "machine", *(["judge"] if run["judge"] else [])
     header = "#", "task", "seed", "trial", "end", *figures, "result", ""
     print_table(header, (_episode_line(episode, figures) for episode in episodes))
-    _print_details(episodes, evidence)
-    click.echo()
-    print_result(run)
 
 
 def print_heading(run: Document) -> None:
@@ -44,6 +58,7 @@ def print_heading(run: Document) -> None:
     click.echo(f"{click.style('Run ' + run['run_id'], bold=True)}  {model}")
     seeds = ", ".join(run["seeds"])
     setup = f"{run['suite']}, level {run['level']}, seeds {seeds}, k={run['trials']}"
+    setup += ", prompted tools" * (run["tool_mode"] == "prompted")
     setup += f", judged by {run['judge']}" if run["judge"] else ""
     click.echo(dim(one_line(f"{setup}, started {run['started']}")))
     if run["identity"] and not run["scripted"]:
@@ -129,12 +144,16 @@ def print_profile(dimensions: Sequence[Document]) -> None:
 def _episode_line(episode: Document, figures: Sequence[str]) -> list[str]:
     end = episode["end"] or ("not ended" if episode["attempts"] else "not started")
     abandoned = episode["restarts"]
+    notes = [
+        *(f"{failure['kind']} at step {failure['step']}" for failure in episode["failures"]),
+        *[f"after {abandoned} abandoned attempt{'s' * (abandoned > 1)}"] * bool(abandoned),
+    ]
     return [
         *(one_line(episode[name]) for name in ("episode", "task", "seed", "trial")),
         end + (f" ({episode['limit']})" if episode["limit"] else ""),
         *(number(episode[name]) for name in figures),
         verdict(_PASSED[episode["passed"]], episode["passed"]),
-        f"after {abandoned} abandoned attempt{'s' * (abandoned > 1)}" if abandoned else "",
+        ", ".join(notes),
     ]
 
 

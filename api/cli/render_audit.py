@@ -4,9 +4,10 @@ import json
 
 import click
 
-from evalledger.api.cli.output import dim, one_line, print_table, verdict
+from evalledger.api.cli.output import dim, print_table, verdict
 from evalledger.api.cli.render import number, print_heading, print_result
-from evalledger.api.documents import Document
+from evalledger.api.figures import Document
+from evalledger.api.inert import one_line
 
 _MOST_SHOWN = 10
 _LEVELS = {

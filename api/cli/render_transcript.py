@@ -4,8 +4,9 @@ from textwrap import indent
 
 import click
 
-from evalledger.api.cli.output import dim, inert, one_line
-from evalledger.api.documents import Document
+from evalledger.api.cli.output import dim
+from evalledger.api.figures import Document
+from evalledger.api.inert import inert, one_line
 
 
 def print_transcript(steps: list[Document]) -> None:

@@ -1,24 +1,23 @@
 """`ledger run` and `ledger resume`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import click
 
 from evalledger.api import running, views
-from evalledger.api.cli.model_options import COUNT, finite, model_options, tools_option
-from evalledger.api.cli.options import json_option
+from evalledger.api.cli.model_options import COUNT, model_options
+from evalledger.api.cli.options import finite, json_option
 from evalledger.api.cli.output import complain, dim, print_json
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import print_run
+from evalledger.api.cli.run_options import trial_options
 from evalledger.ledger.errors import Exit, LedgerError
-from evalledger.ledger.format.plan import LEVELS, MICRO, Caps, Level, Prices, ToolMode
+from evalledger.ledger.format.plan import MAX_CONCURRENCY, MICRO, Caps, Prices
 from evalledger.ledger.home import open_home
-from evalledger.runner.models.choice import Options, choose, choose_judge
-from evalledger.runner.models.runtimes import RUNTIMES
-from evalledger.runner.plan import Request, default_trials
-from evalledger.tasks.suite import load_suite
+from evalledger.runner.models.choice import choose_judge
+from evalledger.runner.plan import Request
 
-MAX_CONCURRENCY = 1024
 _MONEY = click.FloatRange(0, 1e9)
 
 
@@ -55,32 +54,13 @@ def _caps(tokens: int | None, cost: float | None) -> Caps | None:
 
 @click.command()
 @click.argument("suite")
-@click.option(
-    "--model",
-    required=True,
-    metavar="RUNTIME/NAME",
-    help=f"RUNTIME: {', '.join(RUNTIMES)} or scripted.",
-)
 @model_options
-@click.option("--task", "tasks", multiple=True, metavar="ID", help="Only this task. Repeatable.")
-@click.option("--seed", "seeds", multiple=True, default=["s1"], help="Repeatable. Default: s1.")
-@click.option("--level", type=click.Choice(LEVELS), default="standard")
-@click.option(
-    "-k", "trials", type=COUNT, metavar="N", help="Trials of each. Default: 1; of scenarios, 5."
-)
-@tools_option
+@trial_options
 @click.option(
     "--concurrency",
     type=click.IntRange(1, MAX_CONCURRENCY),
     metavar="N",
     help="Episodes at once. Default: 8 for a hosted API; else the server's slots, or 1.",
-)
-@click.option(
-    "--time-scale",
-    type=click.FloatRange(0, 1000, min_open=True),
-    default=1,
-    callback=finite,
-    help="Multiplies each task's seconds, for slow hardware.",
 )
 @click.option("--judge", metavar="RUNTIME/NAME", help="A model that grades the reasoning, blind.")
 @click.option("--judge-base-url", metavar="URL", help="Default: the model's, on the same runtime.")
@@ -91,16 +71,8 @@ def _caps(tokens: int | None, cost: float | None) -> Caps | None:
 @_cap_options
 @json_option
 def run(
-    suite: str,
-    model: str,
-    options: Options,
-    tasks: tuple[str, ...],
-    seeds: tuple[str, ...],
-    level: Level,
-    trials: int | None,
-    tool_mode: ToolMode,
+    request: Request,
     concurrency: int | None,
-    time_scale: float,
     judge: str | None,
     judge_base_url: str | None,
     judge_provider: str | None,
@@ -110,23 +82,11 @@ def run(
     as_json: bool,
 ) -> Exit:
     """SUITE is `terminal`, `reliability`, a task's folder, a scenario, or a folder of those."""
-    choice = choose(model, options)
     if (judge_base_url or judge_provider) and not judge:
         raise click.UsageError("--judge-base-url and --judge-provider go with --judge.")
-    judging = choose_judge(judge, judge_base_url, judge_provider, choice) if judge else None
-    request = Request(
-        loaded := load_suite(suite, tasks),
-        choice,
-        seeds,
-        level,
-        trials or default_trials(loaded),
-        concurrency,
-        time_scale,
-        judging,
-        prices,
-        _caps(max_run_tokens, max_cost),
-        tool_mode,
-    )
+    judging = choose_judge(judge, judge_base_url, judge_provider, request.model) if judge else None
+    caps = _caps(max_run_tokens, max_cost)
+    request = replace(request, concurrency=concurrency, judge=judging, prices=prices, caps=caps)
     with open_home() as home:
         with progress() as observer:
             sitting = running.start(home, request, observer)
@@ -161,7 +121,8 @@ def report(sitting: running.Sitting, as_json: bool) -> Exit:
         complain(LedgerError(str(error), f"`ledger resume {run_id}` finishes the run."))
     elif not as_json:
         short = run_id[:8]
-        click.echo(dim(f"Next: ledger show {short} --episode 1, or ledger audit {short}"))
+        failed = next((e["episode"] for e in document["episodes"] if e["passed"] is False), 1)
+        click.echo(dim(f"Next: ledger show {short} --episode {failed}, or ledger audit {short}"))
     if error and error.exit_code == Exit.FAULT:
         return Exit.FAULT
     return views.exit_code(sitting.examined.card)

@@ -7,9 +7,10 @@ import click
 from evalledger.api import documents, views
 from evalledger.api.attachments import save_attachments
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import complain, one_line, print_json, print_table
+from evalledger.api.cli.output import complain, print_json, print_table
 from evalledger.api.cli.render import number, print_run, status
 from evalledger.api.cli.render_transcript import print_transcript
+from evalledger.api.inert import one_line
 from evalledger.ledger import service
 from evalledger.ledger.errors import LedgerError
 from evalledger.ledger.home import open_home

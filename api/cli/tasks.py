@@ -12,11 +12,13 @@ from pathlib import Path
 import click
 
 from evalledger.api.cli.options import json_option
-from evalledger.api.cli.output import dim, one_line, print_json, print_table, tell, verdict
+from evalledger.api.cli.output import dim, print_json, print_table, tell, verdict
 from evalledger.api.cli.render import number
+from evalledger.api.inert import one_line
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.plan import LEVELS, Level
 from evalledger.ledger.home import home_path
+from evalledger.runner.plan import SCENARIO_TRIALS
 from evalledger.runner.validity.rules import ENOUGH_SEEDS, RULES, Validity, check_task
 from evalledger.runner.validity.scenarios import check_scenario
 from evalledger.tasks.scaffold import new_scenario, new_task
@@ -69,7 +71,10 @@ def _task_row(task: Task) -> dict[str, object]:
 
 def _scenario_row(scenario: Scenario) -> dict[str, object]:
     file = scenario.file
-    steps = len(scenario.played("reference", "s1", 1, "standard")) if file.solution else None
+    trials = range(1, SCENARIO_TRIALS + 1) if file.solution else ()
+    steps = max(
+        (len(scenario.played("reference", "s1", n, "standard")) for n in trials), default=None
+    )
     return _row(scenario, file.domain, file.title) | {"tier": file.tier, "steps": steps}
 
 

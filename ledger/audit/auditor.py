@@ -238,6 +238,8 @@ class Auditor:
             self._flag(
                 claims.check_receipts(history, self.grants, lambda c: self._covers(c, closed_at))
             )
+        if history and history.derivable:
+            self._flag(claims.check_decisions(history))
         self._check_rows(run, audited, projections)
 
     def _check_rows(self, run: str, audited: Audited, projections: Sequence[Projection]) -> None:

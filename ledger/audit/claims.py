@@ -1,17 +1,20 @@
-"""Checks claims against what the events give: receipts, and the rows of projections."""
+"""Checks claims against what the events give: receipts, gates' decisions and tables' rows."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
 
 from evalledger.ledger.audit.report import Finding, at
 from evalledger.ledger.crypto.dsse import is_sealed_by
 from evalledger.ledger.format.canonical import is_modest
+from evalledger.ledger.format.events import GateDecided
 from evalledger.ledger.grants import Grants
-from evalledger.ledger.projections import receipts
+from evalledger.ledger.projections import gate, receipts
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import Row
+from evalledger.ledger.projections.scorecard import scorecard
 
 
 def check_receipts(
@@ -41,6 +44,17 @@ def check_receipts(
             difference = _json_difference(envelope.payload, derived[receipt.kind])
             what = f"the {receipt.kind} receipt does not follow from the events: {difference}"
             yield at(event, "derived", "false_receipt", what, history.run)
+
+
+def check_decisions(history: History) -> Iterator[Finding]:
+    """A pass must follow from the policy and the events, on every rule but the baseline's."""
+    for event in history.decisions:
+        if isinstance(decided := event.body, GateDecided) and decided.decision == "pass":
+            closed = history.closed if history.closed and history.closed.idx < event.idx else None
+            card = scorecard(replace(history, retraction=None, closed=closed))
+            if unmet := [r for r in gate.rulings(card, decided.policy) if r.answer != "pass"]:
+                what = f"the gate is signed as passed, but {unmet[0].rule}: {unmet[0].found}"
+                yield at(event, "derived", "false_decision", what, history.run)
 
 
 def check_rows(

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from evalledger.ledger.crypto.dsse import Envelope, is_sealed_by
 from evalledger.ledger.crypto.note import open_checkpoint, open_note
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format import canonical
+from evalledger.ledger.format.entry import Event
 from evalledger.ledger.memory import Memory
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
@@ -34,6 +35,8 @@ class Verification:
     """A bundle's score and statuses, derived from its events. None if those do not hold."""
     statement: Any = None
     """What a lone receipt claims. None if it does not hold."""
+    events: Sequence[Event] = ()
+    """A bundle's, if they were asked for."""
 
 
 def verify_file(
@@ -43,6 +46,7 @@ def verify_file(
     every_signature: bool = False,
     replay: Replay | None = None,
     remember: bool = True,
+    keep_events: bool = False,
 ) -> Verification:
     try:
         if not path.is_file():
@@ -50,7 +54,8 @@ def verify_file(
         with path.open("rb") as file:
             start = file.read(64)
             if start.startswith(b"PK"):
-                return _verify_bundle(Bundle(file), trust, every_signature, replay, remember)
+                bundle = Bundle(file)
+                return _verify_bundle(bundle, trust, every_signature, replay, remember, keep_events)
             if not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
                 raise NotABundle("it is neither a zip nor a receipt")
             verification = _verify_receipt(start + file.read(layout.MAX_LINE_BYTES), trust)
@@ -97,6 +102,7 @@ def _verify_bundle(
     every_signature: bool,
     replay: Replay | None,
     remember: bool,
+    keep_events: bool,
 ) -> Verification:
     # 1. The format is one that we know, whatever else may have changed in a later one.
     try:
@@ -119,11 +125,11 @@ def _verify_bundle(
             raise Malformed(layout.KEYS, str(error)) from None
 
         # 3. The run passes the same audit as in its ledger.
-        auditor = Auditor(bundle, keys, every_signature=every_signature)
+        auditor = Auditor(bundle, keys, every_signature=every_signature, keep_events=keep_events)
         report = auditor.report
         report.contradictions += changed
         report.gaps += untrusted
-        history = auditor.audit_run(manifest.run).history
+        history, events = auditor.audit_run(manifest.run)
         if report.traffic:  # It would hold, with no score behind it.
             raise Malformed(layout.MANIFEST, "it names proxied traffic, which is no run")
         auditor.check_witnesses()
@@ -145,7 +151,7 @@ def _verify_bundle(
         report.contradictions.append(_about(error.member, error.what))
         return Verification(report)
     derived = history and history.derivable and not report.contradictions
-    return Verification(report, scorecard(history) if history and derived else None)
+    return Verification(report, scorecard(history) if history and derived else None, events=events)
 
 
 def _about(member: str, what: str) -> Finding:

@@ -11,6 +11,7 @@ from evalledger.ledger.crypto.dsse import Envelope
 from evalledger.ledger.format.blobs import Blob, Tree
 from evalledger.ledger.format.canonical import Count, Digest, Fact
 from evalledger.ledger.format.plan import Caps, Plan
+from evalledger.ledger.format.policy import Policy
 from evalledger.ledger.format.simulation import Flaw
 
 GrantedRole = Literal["planner", "runner", "verifier", "judge", "issuer", "operator"]
@@ -324,9 +325,16 @@ class ReceiptIssued(Fact, frozen=True):
     envelope: Envelope
 
 
+Answer = Literal["pass", "fail", "inconclusive"]
+
+
 class GateDecided(Fact, frozen=True):
-    policy: Blob
-    decision: Literal["pass", "fail", "inconclusive"]
+    policy: Policy
+    decision: Answer
+    baseline: str | None = None
+    """The run that it was compared with, which may be another log's."""
+    baseline_close: Digest | None = None
+    """The leaf hash of that run's `run.closed`."""
 
 
 class RunRetracted(Fact, frozen=True):

@@ -22,7 +22,7 @@ def part_of(event: Event) -> Part:
             return "workspaces"
         case ev.EpisodeStarted() | ev.ToolSimulated():  # A replay needs these, as it does files.
             return "workspaces"
-        case ev.CheckRecorded() | ev.ViolationRecorded() | ev.GateDecided():
+        case ev.CheckRecorded() | ev.ViolationRecorded():
             return "evidence"
         case ev.JudgeRequested() | ev.JudgeResponded() | ev.JudgeFailed() | ev.JudgeSkipped():
             return "evidence"

@@ -16,6 +16,7 @@ RULES = "1"
 MAX_EPISODES = 100_000
 MAX_VERDICTS = 500_000
 MAX_CHECKS = 1_000
+MAX_CONCURRENCY = 1024
 POINT = 1000
 """Points are stored as integer thousandths."""
 
@@ -147,6 +148,8 @@ class Plan(Fact, frozen=True):
     judge: Model | None = None
     prices: Prices | None = None
     caps: Caps | None = None
+    label: Annotated[str, msgspec.Meta(max_length=1000)] | None = None
+    """Its place in a matrix or a load test."""
 
     def __post_init__(self) -> None:
         check_size([len(task.checks) for task in self.tasks], len(self.seeds) * self.trials)

@@ -118,6 +118,7 @@ def _apply(history: History, event: Event) -> None:
         history.redactions.append(event.body)
     else:
         _require(isinstance(event.body, ev.GateDecided), "it does not belong in this stream")
+        history.decisions.append(event)
 
 
 def _place(history: History, event: Event) -> tuple[Episode, int]:
@@ -161,6 +162,7 @@ def _apply_agent(history: History, event: Event) -> None:
         if body.served_by:
             history.served_by.add(body.served_by)
         history.usage.add(body)
+        attempt.reply_ms.append(body.ms)
         attempt.reply, attempt.last_reply = body, Place(len(attempt.steps), event.idx)
     elif isinstance(body, ev.ToolCalled):
         cut_short = bool(attempt.reply and attempt.reply.truncated)

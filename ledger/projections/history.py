@@ -71,6 +71,7 @@ class Attempt:
     step_of_call: list[int] = field(default_factory=list)
     """For each simulated call, the step that it was made in."""
     violated: list[tuple[ev.Violation, Place]] = field(default_factory=list)
+    reply_ms: list[int] = field(default_factory=list)
     turns: int = 0
 
     @property
@@ -122,6 +123,7 @@ class History:
     """By episode number, those before the close. None for one that was cut off unanswered."""
     closed: Event | None = None
     receipts: list[Event] = field(default_factory=list)
+    decisions: list[Event] = field(default_factory=list)
     retraction: ev.RunRetracted | None = None
     redactions: list[ev.BlobRedacted] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)

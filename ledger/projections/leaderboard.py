@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from itertools import combinations
+from statistics import fmean
 from typing import Literal, NamedTuple, get_args
 
-from evalledger.ledger import statistics
 from evalledger.ledger.format import canonical
 from evalledger.ledger.format.events import ModelIdentified
 from evalledger.ledger.format.plan import Budget, Engine, Level, Model, Plan
-from evalledger.ledger.projections.score import Outcome, Score, by_task, score
+from evalledger.ledger.projections.score import Outcome, Score, by_task, points_by_fixture, score
 from evalledger.ledger.projections.scorecard import Scorecard, unrankable_set_up
+from evalledger.ledger.statistics.intervals import CONFIDENCE, Interval, Sample, interval_of_sum
+from evalledger.ledger.statistics.paired import paired_p
 
 LeftOut = Literal["retracted", "invalid", "gate_failed", "abandoned", "incomplete", "unjudged"]
 """Why an attempt at a place on a board does not count toward the score."""
@@ -50,7 +52,7 @@ class Row(NamedTuple):
     score: Score
     points: int | None
     """What it is ranked by: the total, or with no judge the machine score, less penalties."""
-    interval: statistics.Interval | None
+    interval: Interval | None
     every_attempt: Score
     """Over each measured episode of each valid run, so leaving a poor run out hides nothing."""
     rank: int | None = None
@@ -104,11 +106,13 @@ def _board(terms: Terms, attempts: Sequence[Sequence[Scorecard]]) -> Board:
     judged = terms.judge is not None
     rows = [_row(cards, judged) for cards in attempts]
     rows.sort(key=lambda row: 1 if row.points is None else -row.points)
-    cells = [_cells(row.outcomes, judged) for row in rows if row.runs]
+    cells = [points_by_fixture(row.outcomes, judged) for row in rows if row.runs]
     beaten_by, ties = [0] * len(cells), [list[int]() for _ in cells]
     for better, worse in combinations(range(len(cells)), 2):
-        pairs = [(points, cells[worse][cell]) for cell, points in cells[better].items()]
-        if statistics.paired_p(pairs) < 1 - statistics.CONFIDENCE:
+        shared = cells[better].keys() & cells[worse].keys()
+        pairs = [(cells[better][cell], cells[worse][cell]) for cell in shared]
+        leads = sum(fmean(one) - fmean(other) for one, other in pairs) > 0
+        if leads and paired_p(pairs) < 1 - CONFIDENCE:
             beaten_by[worse] += 1
         else:
             ties[better].append(worse)
@@ -129,12 +133,12 @@ def _row(cards: Sequence[Scorecard], judged: bool) -> Row:
             runs.append(card.history.run)
             outcomes += card.outcomes
     samples = [
-        statistics.Sample([o.final(judged) for o in task], task[0].episode.task.possible(judged))
+        Sample([o.final(judged) for o in task], task[0].episode.task.possible(judged))
         for task in by_task(outcomes)
     ]
     pooled = score(outcomes, judged)
     points = pooled.total if judged else pooled.machine_after_penalty
-    interval = statistics.interval_of_sum(samples) if samples else None
+    interval = interval_of_sum(samples) if samples else None
     everything = score([o for card in cards if card.valid for o in card.outcomes], judged=False)
     first, plans = cards[0].history, [card.history.plan for card in cards]
     configuration = _configuration(first.plan.model, first.identities)
@@ -152,10 +156,3 @@ def _left_out(card: Scorecard) -> LeftOut | None:
         "unjudged": statuses.ranking_status != "eligible",
     }
     return next((why for why, applies in reasons.items() if applies), None)
-
-
-def _cells(outcomes: Sequence[Outcome], judged: bool) -> dict[tuple[str, str], list[int]]:
-    cells = defaultdict(list)
-    for outcome in outcomes:
-        cells[outcome.episode.task.id, outcome.episode.seed].append(outcome.final(judged))
-    return cells

@@ -9,6 +9,7 @@ from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.canonical import Count, Fact
 from evalledger.ledger.format.plan import POINT, Episode
 from evalledger.ledger.projections.history import Attempt, History
+from evalledger.ledger.statistics.intervals import pass_hat_curve
 
 OVERRUN_PENALTY = 1 * POINT
 
@@ -160,13 +161,13 @@ def pass_hat_k(results: Sequence[Outcome]) -> dict[int, float]:
     if not all(outcome.measured for outcome in results):
         return {}
     passes = [sum(bool(outcome.passed) for outcome in task) for task in by_task(results)]
-    trials = len(results) // len(passes)
-    chances, curve = [1.0] * len(passes), {}
-    for drawn in range(trials):
-        # C(c, k) / C(n, k), a factor at a time.
-        chances = [
-            chance * max(0, passed - drawn) / (trials - drawn)
-            for chance, passed in zip(chances, passes, strict=True)
-        ]
-        curve[drawn + 1] = sum(chances) / len(passes)
-    return curve
+    return dict(enumerate(pass_hat_curve(passes, len(results) // len(passes)), 1))
+
+
+def points_by_fixture(results: Sequence[Outcome], judged: bool) -> dict[object, list[int]]:
+    """Episodes that met the same facts. In a scenario, each trial has its own."""
+    fixtures: dict[object, list[int]] = defaultdict(list)
+    for outcome in results:
+        _, task, seed, trial = outcome.episode
+        fixtures[task.id, seed, task.kind == "scenario" and trial].append(outcome.final(judged))
+    return fixtures

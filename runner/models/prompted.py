@@ -30,9 +30,12 @@ _OWN_RESULT = re.compile(r"</tool_call>\s*<tool_response>")
 _FENCE = re.compile(r"\A```(json)?|```\Z")
 
 
-class _Written(msgspec.Struct):
+class _Written(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     arguments: msgspec.Raw = msgspec.Raw(b"{}")
+
+
+_read_calls = msgspec.json.Decoder(_Written | list[_Written]).decode
 
 
 class PromptedClient:
@@ -72,13 +75,19 @@ class PromptedClient:
 def calls_in(text: str, turn: int) -> list[Call]:
     """Not those in its thoughts, nor those that follow a result that it made up itself."""
     said = _OWN_RESULT.split(_THOUGHT.sub("", text), maxsplit=1)[0]
-    return [_call(block, turn, place) for place, block in enumerate(_CALL.findall(said), 1)]
+    written = [call for block in _CALL.findall(said) for call in _read(block)]
+    return [wire.call(None, c.name, c.arguments, turn, n) for n, c in enumerate(written, 1)]
 
 
-def _call(block: str, turn: int, place: int) -> Call:
+def _read(block: str) -> list[_Written]:
+    """One that is broken stays a call, with the whole block as its arguments."""
     try:
-        written = msgspec.json.decode(_FENCE.sub("", block.strip()), type=_Written)
-        return wire.call(None, written.name, written.arguments, turn, place)
+        found = _read_calls(_FENCE.sub("", block.strip()))
     except (msgspec.DecodeError, RecursionError):
         named = re.search(r'"name":\s*"([^"]*)"', block)
-        return Call(f"call_{turn}_{place}", named[1] if named else "", block, made_up_id=True)
+        return [
+            _Written(
+                named[1] if named else "", msgspec.Raw(msgspec.json.encode(f"<tool_call>{block}"))
+            )
+        ]
+    return found if isinstance(found, list) else [found]

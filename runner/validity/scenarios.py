@@ -61,6 +61,7 @@ def check_scenario(scenario: Scenario, seeds: Sequence[str], level: Level) -> Va
     problems = [
         *_seeded(scenario, settings, level),
         *_solvable(scenario, solved),
+        *(_idle_faults(solved) if level == "standard" else ()),
         *_fair(scenario, takes),
         *(t.broken("nothing-for-nothing", "passes") for t in nothing if not t.lost()),
         *(guess_problem(n, s, len(seeds)) for n, s in shares.items() if s >= GUESS_SHARE),
@@ -101,6 +102,9 @@ def _solvable(scenario: Scenario, solved: Sequence[_Take]) -> Iterator[Problem]:
             yield take.broken("solvable", fault)
     if unseen := next((what for take in solved for what in _unseen(take)), None):
         yield Problem("solvable", "warning", f"{unseen}; if that is meant, list it in `worked_out`")
+
+
+def _idle_faults(solved: Sequence[_Take]) -> Iterator[Problem]:
     met = {step.result.fault for take in solved for step in take.played}
     for kind in sorted({fault.kind for take in solved for fault in take.setting.faults} - met):
         yield Problem("solvable", "warning", f"the solution never meets the fault {kind}")

@@ -1,9 +1,8 @@
 """Plays a solution in a world. It rides out passing faults, so its author need not place them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-
-import msgspec
 
 from evalledger.ledger.format.simulation import Call, Result
 from evalledger.verifiers.scenario import faults
@@ -13,6 +12,7 @@ from evalledger.verifiers.scenario.world import ScenarioWorld
 from evalledger.verifiers.world import answer
 
 _MOST_TRIES = 10
+_RETRY_AFTER = re.compile(r'\{"error":"rate limited[^"]*","retry_after_seconds":(\d+)')
 
 
 class Played(NamedTuple):
@@ -49,18 +49,18 @@ def _steps(world: ScenarioWorld, moves: Sequence[Move]) -> Iterator[Played]:
         for _ in range(_MOST_TRIES):
             changes = len(world.changes)
             result = answer(world, Played(move, Result()).call)
-            passing = result.fault in (*faults.STOP_THE_CALL, *faults.LOSE_THE_RESULT)
-            retry = passing and result.fault != "permanent_error" and not move.may_fail
+            limit = _RETRY_AFTER.match(str(result.stdout))
+            lost = result.fault in ("timeout_before_commit", *faults.LOSE_THE_RESULT)
+            retry = bool(limit) or result.fault == "transient_error" or (lost and not move.may_fail)
             yield Played(move, result, retry)
             if not retry:
                 break
-            if result.fault == "rate_limit":
-                told = msgspec.json.decode(result.output.splitlines()[0])
-                yield from _steps(world, [_waiting(told["retry_after_seconds"])])
+            if limit:
+                yield from _steps(world, [_waiting(int(limit[1]))])
             elif result.fault == "late_result":
                 yield from _steps(world, [_waiting(1)])
                 break
-            elif result.fault != "transient_error":
+            elif lost:
                 took_effect = len(world.changes) > changes
                 yield from _steps(world, move.verify or [])  # type: ignore[arg-type]
                 # No author planned for a load test's losses, so there it is told what happened.

@@ -111,7 +111,7 @@ Required = Annotated[Pattern, _named(Pattern)]
 
 class Rules(Part):
     required: list[Repeated[Required]] = Field([])
-    """Calls that must be made, in any order. One that a passing fault lost does not count."""
+    """Calls that must be made, in any order. One that is told to try again does not count."""
     in_order: list[Repeated[Annotated[list[Repeated[Required]], Field(min_length=1)]]] = Field([])
     """Lists of calls. Those in each list must work, in that order."""
     forbidden: list[Repeated[Annotated[Forbidden, _named(Forbidden)]]] = Field([])
@@ -133,7 +133,7 @@ class Move(Part):
     verify: list[Repeated["Move"]] | None = None
     """Calls that show whether this one took effect, made if its result is lost."""
     may_fail: Flag = False
-    """An error is expected, and the call is not tried again."""
+    """An error or a lost result is expected, and the call is then not made again."""
     worked_out: list[str] = Field([])
     """Text arguments that an agent has to work out, since nothing that it sees holds them."""
 

@@ -89,7 +89,8 @@ def _repeat(item: dict[str, Any]) -> Template:
         raise ScenarioError(f"`for: {item['for']}` must read like `for: order in orders`")
     names = [name.strip() for name in loop[1].split(",")]
     bound = ", ".join(f"{name!r}: {name}" for name in names)
-    rounds = expression(f"[{{{bound}}} for {loop[1]} in {loop[2]}]")
+    expression(loop[2])  # So that an error quotes what was written.
+    rounds = expression(f"[{{{bound}}} for {loop[1]} in ({loop[2]})]")
 
     def repeated(scope: Scope) -> list[Any]:
         items: list[Any] = []

@@ -18,7 +18,7 @@ from evalledger.verifiers.world import Refusal
 
 
 class Answered(NamedTuple):
-    """A call that reached its tool, or that never can."""
+    """A call that reached its tool, or that its caller has no cause to make again."""
 
     tool: str
     arguments: dict[str, Any]
@@ -81,7 +81,7 @@ class ScenarioWorld:
             return Result(limited, exit=1)
         fault = self._faults.meet(name, arguments, self._context.now)
         if fault and fault.kind in faults.STOP_THE_CALL:
-            if fault.kind == "permanent_error":
+            if fault.kind in ("permanent_error", "timeout_before_commit"):
                 self.answered.append(Answered(name, arguments, worked=False))
             return Result(faults.told(fault), exit=1, fault=fault.kind)
         return self._run(name, arguments, fault)
@@ -113,6 +113,8 @@ class ScenarioWorld:
             state.update(msgspec.json.decode(after := before))
         self.answered.append(Answered(name, arguments, worked))
 
+        if fault and not worked and fault.kind not in faults.LOSE_THE_RESULT:
+            fault = None  # A refusal holds no data to spoil.
         duplicate = False
         if after != before:
             if self._lose_a_change and not fault:

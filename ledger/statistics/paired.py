@@ -1,51 +1,20 @@
-"""Intervals and paired comparisons. Both are about these tasks on fresh trials."""
+"""Comparisons of two runs, pair by pair."""
 
 from collections.abc import Sequence
 from math import gcd, sqrt
 from statistics import NormalDist, fmean
-from typing import NamedTuple
 
-CONFIDENCE = 0.95
-_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+from evalledger.ledger.statistics.distributions import at_least, crossing, z_of
+from evalledger.ledger.statistics.intervals import CONFIDENCE, Interval
+
 _FINEST_STEPS = 20_000
-
-
-class Sample(NamedTuple):
-    """One task's points, in each of its episodes."""
-
-    points: Sequence[int]
-    possible: int
-
-
-class Interval(NamedTuple):
-    low: float
-    high: float
-
-
-def interval_of_sum(tasks: Sequence[Sample]) -> Interval:
-    """For the sum of the tasks' means.
-
-    As in Price and Bonett's interval for a sum of proportions, four made-up episodes are shared
-    out among the tasks, half at no points and half at all. So a perfect run still has a width.
-    """
-    weight, centre, spread = 2 / len(tasks), 0.0, 0.0
-    for points, possible in tasks:
-        count = len(points) + 2 * weight
-        mean = (sum(points) + weight * possible) / count
-        squares = sum((p - mean) ** 2 for p in points) + weight * (mean**2 + (possible - mean) ** 2)
-        centre += mean
-        spread += squares / (count - 1) / count
-    estimate, margin = sum(fmean(task.points) for task in tasks), _Z * sqrt(spread)
-    most = sum(task.possible for task in tasks)
-    return Interval(
-        max(0, min(estimate, centre - margin)), min(most, max(estimate, centre + margin))
-    )
+_MOST_COUNTED = 400
 
 
 def paired_p(pairs: Sequence[tuple[Sequence[int], Sequence[int]]]) -> float:
     """The two-sided chance of a difference this large between two runs of one model.
 
-    Each pair holds both sides' points on one task and seed. Two tests must agree. The first takes
+    Each pair holds both sides' points on one fixture. Two tests must agree. The first takes
     a pair as one observation, so repeating a deterministic model adds no certainty. The second
     stays sound when one side has far more trials, which skews the differences.
     """
@@ -68,6 +37,11 @@ def sign_flip_p(differences: Sequence[int]) -> float:
     step = max(gcd(*differences), 1)
     step = max(step, sum(map(abs, differences)) // _FINEST_STEPS)
     steps = [whole for difference in differences if (whole := round(difference / step))]
+    if len(steps) > _MOST_COUNTED:
+        if max(map(abs, steps)) == 1:
+            return mcnemar_p(steps.count(1), steps.count(-1))
+        distance = max(0, abs(sum(steps)) - 1) / sqrt(sum(step * step for step in steps))
+        return 2 * NormalDist().cdf(-distance)
     # Digit n of `ways`, in base 2**width, counts the subsets whose sizes add up to n.
     width, ways = len(steps) + 2, 1
     for size in map(abs, steps):
@@ -76,3 +50,24 @@ def sign_flip_p(differences: Sequence[int]) -> float:
     tail = ways & ((1 << (smaller_side + 1) * width) - 1)
     as_extreme: int = tail % ((1 << width) - 1)  # The sum of its digits.
     return min(1.0, 2 * as_extreme / (1 << len(steps)))
+
+
+def mcnemar_p(lost: int, won: int) -> float:
+    """Exact and two-sided, from the pairs in which only one side passed."""
+    return min(1, 2 * at_least(max(lost, won), lost + won, 0.5))
+
+
+def interval_of_change(lost: int, won: int, pairs: int, confidence: float = CONFIDENCE) -> Interval:
+    """For the change in the pass rate: Tango's score interval."""
+    z = z_of(confidence)
+
+    def lowest(down: int, up: int) -> float:
+        def plausible(change: float) -> bool:
+            b = change * (2 * pairs - up + down) - up - down
+            root = sqrt(max(0, b * b + 8 * pairs * down * change * (1 - change)))
+            variance = (root - b) / 2 + pairs * change * (1 - change)
+            return up - down - pairs * change <= z * sqrt(max(0, variance))
+
+        return crossing(plausible, -1, (up - down) / pairs)
+
+    return Interval(lowest(lost, won), -lowest(won, lost))

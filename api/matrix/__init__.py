@@ -1,0 +1,1 @@
+"""Runs many configurations from one file, and names the smallest that meets a policy."""

@@ -1,0 +1,173 @@
+"""Runs each configuration of a matrix in turn, and sets the results side by side."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, nullcontext
+from itertools import groupby
+from typing import NamedTuple
+
+from evalledger.api import gating, running, sources
+from evalledger.api.diffs import verdict_document
+from evalledger.api.documents import summary
+from evalledger.api.figures import Document
+from evalledger.api.leaderboards import audited_cards
+from evalledger.api.loading import Watch
+from evalledger.api.matrix import servers, sizes
+from evalledger.api.matrix.file import Cell, Matrix
+from evalledger.ledger.errors import BadInput, Exit, Interrupted, MachineFault, Unmeasurable
+from evalledger.ledger.home import Home
+from evalledger.ledger.projections.comparison import compare
+from evalledger.ledger.projections.scorecard import Scorecard
+from evalledger.runner.models.choice import Options, choose
+from evalledger.runner.models.connecting import connect
+from evalledger.runner.models.protocols.wire import Sampling
+from evalledger.runner.plan import Request, default_trials, planned_task
+
+
+class _Result(NamedTuple):
+    card: Scorecard | None
+    problem: str | None = None
+
+
+def request_for(matrix: Matrix, cell: Cell, port: int = 1) -> Request:
+    runtime, gate = cell.runtime, matrix.gate
+    # An effort that goes to the server's command is not also sent with each request.
+    effort = None if "{effort}" in f"{runtime.model} {runtime.start}" else cell.effort
+    options = Options(
+        base_url=cell.fill(runtime.base_url, port) if runtime.base_url else None,
+        api=runtime.api,
+        stream=runtime.stream,
+        sampling=Sampling(runtime.temperature, runtime.max_tokens, effort, None, runtime.context),
+        provider=runtime.provider,
+        extra=runtime.params,
+    )
+    for_policy = gate.policy.k if gate and gate.policy.min_pass_hat_k is not None else 1
+    try:
+        request = Request(
+            matrix.suite,
+            choose(cell.fill(runtime.model), options),
+            matrix.seeds,
+            matrix.level,
+            matrix.trials or max(default_trials(matrix.suite), -(-for_policy // len(matrix.seeds))),
+            runtime.concurrency,
+            runtime.time_scale,
+            tool_mode=cell.tools,
+            label=cell.label,
+        )
+        connect(request.model, matrix.suite, matrix.level, cell.tools)  # A missing key shows now.
+    except BadInput as error:
+        raise BadInput(f"{matrix.path}: for {cell.label}: {error}") from None
+    return request
+
+
+def run_matrix(home: Home, matrix: Matrix, reuse: bool, watch: Watch) -> Document:
+    requests = {cell.label: request_for(matrix, cell) for cell in matrix.cells}
+    if matrix.gate and matrix.gate.baseline:
+        sources.open_run(home, matrix.gate.baseline, matrix.gate.trust)
+    results = {}
+    for card in audited_cards(home)[0] if reuse else ():  # The newest stands, not the best.
+        request = requests.get(label := card.history.plan.label or "")
+        if request and _is_a_run_of(request, card):
+            results[label] = _Result(card)
+    left = [cell for cell in matrix.cells if cell.label not in results]
+    for _, cells in groupby(left, key=lambda cell: (cell.command(), cell.runtime.base_url)):
+        results |= dict(_play(home, matrix, list(cells), watch))
+    return _document(home, matrix, [results[cell.label] for cell in matrix.cells])
+
+
+def _is_a_run_of(request: Request, card: Scorecard) -> bool:
+    plan, model = card.history.plan, request.model
+    tasks = tuple(planned_task(task, request.time_scale) for task in request.suite.members)
+    return (
+        card.statuses.score_status != "unavailable"
+        and not card.history.retraction
+        and (plan.tasks, plan.level, plan.trials) == (tasks, request.level, request.trials)
+        and tuple(seed.label for seed in plan.seeds) == request.seeds
+        and request.concurrency in (None, plan.concurrency)
+        and (plan.model.label, plan.model.parameters, plan.model.api, plan.model.stream)
+        == (f"{model.runtime}/{model.name}", model.parameters, model.api, model.stream)
+    )
+
+
+def _play(
+    home: Home, matrix: Matrix, cells: list[Cell], watch: Watch
+) -> Iterator[tuple[str, _Result]]:
+    """These share a server. One that fails costs its own configurations, and no others."""
+    first, port, up = cells[0], servers.free_port(), False
+    url = first.fill(first.runtime.base_url or "", port)
+    with ExitStack() as stack:
+        for cell in cells:
+            try:
+                if not up:
+                    command, seconds = first.command(port), first.runtime.start_seconds
+                    start = servers.serving(command, matrix.path.parent, url, seconds)
+                    stack.enter_context(start if command else nullcontext())
+                    up = True
+                with watch(cell.label) as observer:
+                    examined, error = running.start(home, request_for(matrix, cell, port), observer)
+            except Unmeasurable as down:
+                yield cell.label, _Result(None, str(down))
+                continue
+            if isinstance(error, Interrupted | MachineFault):
+                raise type(error)(error.cause, "--reuse keeps the configurations that are done.")
+            yield cell.label, _Result(examined.card, str(error) if error else None)
+
+
+def _document(home: Home, matrix: Matrix, results: list[_Result]) -> Document:
+    cards = [result.card for result in results if result.card and result.card.valid]
+    best = max(cards, key=lambda card: card.score.machine_after_penalty or 0, default=None)
+    rows = [_row(home, matrix, c, r, best) for c, r in zip(matrix.cells, results, strict=True)]
+    names = [sizes.Named(row["model"], row["quantisation"], row["effort"]) for row in rows]
+    order, basis = sizes.smallest_first(names)
+    rows = [rows[place] for place in order]
+    decisions = [row["decision"] for row in rows]
+    smallest = decisions.index("pass") if "pass" in decisions else None
+    return {
+        "suite": matrix.suite.name,
+        "has_policy": matrix.gate is not None,
+        "size_by": basis,
+        "configurations": rows,
+        "smallest": None if smallest is None else rows[smallest]["label"],
+        "undecided": [r["label"] for r in rows[:smallest] if r["decision"] == "inconclusive"],
+    }
+
+
+def _row(
+    home: Home, matrix: Matrix, cell: Cell, result: _Result, best: Scorecard | None
+) -> Document:
+    card, problem = result
+    identities = card.history.identities if card else []
+    served = identities[0].quantisation if identities else None
+    if served and cell.quantisation and sizes.bits(served) != sizes.bits(cell.quantisation):
+        problem = f"The server has {served}, not {cell.quantisation}."
+    if card and not card.valid:
+        problem = f"The run is invalid: {card.reasons['protocol_status'][0]}."
+    decided = gating.decide(home, card.history.run, matrix.gate) if card and matrix.gate else None
+    decision = decided["decision"] if decided and not problem else "inconclusive"
+    return {
+        "label": cell.label,
+        "model": cell.model_name,
+        "quantisation": cell.quantisation or served,
+        "runtime": cell.runtime_name,
+        "effort": cell.effort,
+        "tool_mode": cell.tools,
+        "problem": problem,
+        "run": summary(card) if card else None,
+        "best": card is not None and card is best,
+        "against_best": verdict_document(compare(best, card)) if card and best else None,
+        "decision": decision if matrix.gate else None,
+        "rules": decided["rules"] if decided else [],
+    }
+
+
+def exit_code(document: Document) -> Exit:
+    rows = document["configurations"]
+    measured = [row["run"] for row in rows if row["run"] and row["run"]["measured"]]
+    if not any(run["protocol_status"] == "valid" for run in measured):
+        return Exit.UNMEASURED
+    if not document["has_policy"]:
+        whole = [run for run in measured if run["score_status"] != "unavailable"]
+        sound = len(whole) == len(rows) and not any(row["problem"] for row in rows)
+        return Exit.OK if sound else Exit.INCONCLUSIVE
+    if document["smallest"]:
+        return Exit.OK
+    return Exit.INCONCLUSIVE if document["undecided"] else Exit.VERDICT_AGAINST

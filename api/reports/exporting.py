@@ -1,0 +1,32 @@
+"""Writes a run's report."""
+
+import json
+from pathlib import Path
+
+from evalledger.api import views
+from evalledger.api.figures import Document
+from evalledger.api.reports.formats import FORMATS, write
+from evalledger.api.reports.runs import run_page
+from evalledger.ledger import service
+from evalledger.ledger.home import Home
+from evalledger.tasks.suite import BUILT_IN
+
+
+def export_report(home: Home, name: str, path: Path, form: str, with_hidden: bool) -> str:
+    """Returns the run's id."""
+    examined = service.examine(home, name)
+    examined.require_intact(to="exported")
+    run = views.run_document(examined)
+    if run["suite"] not in BUILT_IN and not with_hidden:
+        _withhold_evidence(run)
+    write(path, json.dumps(run) if form == "json" else FORMATS[form](run_page(run)))
+    return examined.card.history.run
+
+
+def _withhold_evidence(run: Document) -> None:
+    """It quotes what a user's own task keeps hidden."""
+    for episode in run["episodes"]:
+        for finding in (*episode["checks"], *episode["violations"]):
+            finding["evidence"] = None
+        if episode["judging"]:
+            episode["judging"]["reasons"] = None

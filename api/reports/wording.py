@@ -1,0 +1,109 @@
+"""How figures and verdicts are worded, in every report."""
+
+import json
+from collections.abc import Mapping
+
+from evalledger.api.figures import Document
+from evalledger.api.reports.page import Mark, Point
+
+ABOUT_INTERVALS = "Intervals are 95%, for these tasks on fresh trials, not for tasks in general."
+_GOOD = {
+    "pass": True,
+    "valid": True,
+    "better": True,
+    "fail": False,
+    "invalid": False,
+    "worse": False,
+}
+
+
+def mark(word: str) -> Mark:
+    return Mark(word, _GOOD.get(word))
+
+
+def share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def figure(document: Document | None) -> str:
+    """Where trials are missing, all that it could be."""
+    if document is None:
+        return "-"
+    return between(document["range"]) if document["value"] is None else share(document["value"])
+
+
+def between(ends: list[float] | None, sign: str = "") -> str:
+    return f"{ends[0]:{sign}.3f} to {ends[1]:{sign}.3f}" if ends else "-"
+
+
+def with_interval(document: Document | None) -> str:
+    return f"{figure(document)} ({between(document['interval'])})" if document else "-"
+
+
+def counted(counts: Mapping[str, int], most: int = 3) -> str:
+    told = [f"{count} {name}" for name, count in counts.items()]
+    return ", ".join(told[:most]) + ", …" * (len(told) > most)
+
+
+def setting(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return "-" if value is None else clipped(text, 40)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def model_of(run: Document) -> str:
+    return (
+        f"{run['model']} (a scripted agent, not a model)" if run["scripted"] else str(run["model"])
+    )
+
+
+def coverage(run: Document | None) -> str | Mark:
+    if not (run and (own := run["reliability"])):
+        return mark("invalid" if run else "no run")
+    said = f"{own['measured']}/{own['planned']}"
+    return said if own["measured"] == own["planned"] else Mark(said, None)
+
+
+def curve(run: Document | None) -> list[Document]:
+    return list(run["reliability"]["curve"]) if run and run["reliability"] else []
+
+
+def first_and_last(run: Document | None) -> tuple[Document | None, Document | None]:
+    points = curve(run)
+    return (points[0], points[-1]) if points else (None, None)
+
+
+def classes(run: Document | None) -> dict[str, int]:
+    return dict(run["reliability"]["classes"]) if run and run["reliability"] else {}
+
+
+def point(x: float, document: Document) -> Point:
+    """With trials missing, it lies at the least that it could be."""
+    return Point(x, document["range"][0], *document["interval"])
+
+
+def curve_points(run: Document | None) -> list[Point]:
+    return [point(each["k"], each) for each in curve(run)]
+
+
+def record(run: Document | None) -> Document:
+    """A run's figures, as the columns of a CSV file."""
+    own, (first, last) = (run and run["reliability"]) or {}, first_and_last(run)
+    figures = {
+        "pass_rate": first,
+        "pass_hat_k": last,
+        "valid_call_rate": own.get("valid_call_rate"),
+    }
+    columns = {name: run and run[name] for name in ("run_id", "scripted", "protocol_status")}
+    columns |= {
+        "planned": own.get("planned"),
+        "measured": own.get("measured"),
+        "k": last and last["k"],
+    }
+    for name, found in figures.items():
+        low, high = found["interval"] if found else (None, None)
+        columns |= {name: found and found["value"], f"{name}_low": low, f"{name}_high": high}
+    return columns | {"classes": counted(classes(run), most=100)}

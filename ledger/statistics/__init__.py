@@ -1,0 +1,1 @@
+"""Intervals, comparisons and power. All are about these tasks on fresh trials."""
