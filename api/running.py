@@ -33,6 +33,7 @@ from evalledger.runner.models.remote import connect_judge
 from evalledger.runner.run import Job, Observer, Plays, close_run, play_all
 from evalledger.runner.spending import Spending
 from evalledger.runner.stage import prepare
+from evalledger.runner.turnstile import Turnstile
 from evalledger.tasks.suite import load_suite
 
 
@@ -130,6 +131,7 @@ def _planned_request(examined: Examined, raised: Caps | None) -> planning.Reques
         choice(plan.model),
         seeds,
         plan.level,
+        concurrency=plan.concurrency,
         judge=judge,
         prices=plan.prices,
         caps=raised or caps,
@@ -213,7 +215,8 @@ async def _ready(
                 judge = Judge(connect_judge(request.judge, request.model))
             stack.push_async_callback(judge.client.aclose)
         recorder = await stack.enter_async_context(aclosing(home.recorder(run)))
-        line = Line(client, Spending(request.caps or Caps(), request.prices, used))
+        spending = Spending(request.caps or Caps(), request.prices, used)
+        line = Line(client, spending, turnstile=Turnstile(request.concurrency or 1))
         players: dict[str, Plays] = {}
         if suite.tasks:
             stage = await prepare(suite, request.seeds, level, [home.path])

@@ -21,6 +21,7 @@ from evalledger.runner.models.client import Call, Client, Failure, Message, Pati
 from evalledger.runner.models.failures import is_about_the_set_up
 from evalledger.runner.models.recording import responded
 from evalledger.runner.spending import Spending
+from evalledger.runner.turnstile import Turnstile
 
 RETRY_SECONDS = (0.5, 2.0, 6.0)
 PATIENT_ATTEMPTS = 2
@@ -35,6 +36,7 @@ class Line:
     client: Client
     spending: Spending = field(default_factory=lambda: Spending(Caps(), None, Usage()))
     breaker: Breaker = field(default_factory=Breaker)
+    turnstile: Turnstile = field(default_factory=Turnstile)
 
 
 class Conversation:
@@ -86,6 +88,7 @@ class Conversation:
                         ev.ModelRequested(meter.turns, self._stream.blob(frame), inserts, keep)
                     )
                     await self._recorder.commit(self._stream)
+                    await self._line.turnstile.passed()
                     started = time.monotonic()
                     return await self._attempt(request, meter, started)
             except Failure as failure:
@@ -136,6 +139,7 @@ class Conversation:
                 raise Failure("context_overflow", b"the server read no more than it did a turn ago")
             self._tokens_read = reply.tokens.read
         meter.spend(elapsed := time.monotonic() - started)
+        await self._line.turnstile.passed()
         self._stream.add(event := responded(answer, elapsed, self._stream, self.quote))
         self._line.spending.add(event)
         self._add(reply.replay)

@@ -86,9 +86,10 @@ def _verdict(diff: Document) -> Iterator[Block]:
     if not diff["measured"]:
         yield Mark("Inconclusive: the runs share no measured trial.", None)
         return
+    interval = say.between(diff["interval"], "+")
     yield Note(
         f"{diff['measured']} of {diff['pairs']} paired trials measured: {diff['lost']} lost, "
-        f"{diff['won']} won. Pass rate {diff['change']:+.3f} ({say.between(diff['interval'], '+')})."
+        f"{diff['won']} won. Pass rate {diff['change']:+.3f} ({interval})."
     )
     yield Note(say.ABOUT_INTERVALS)
     yield Mark(
