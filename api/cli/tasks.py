@@ -73,7 +73,8 @@ def _scenario_row(scenario: Scenario) -> dict[str, object]:
     file = scenario.file
     trials = range(1, SCENARIO_TRIALS + 1) if file.solution else ()
     steps = max(
-        (len(scenario.played("reference", "s1", n, "standard")) for n in trials), default=None
+        (len(scenario.played("reference", scenario.setting("s1", n, "standard"))) for n in trials),
+        default=None,
     )
     return _row(scenario, file.domain, file.title) | {"tier": file.tier, "steps": steps}
 

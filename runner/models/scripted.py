@@ -46,7 +46,7 @@ def script_of(name: str, suite: LoadedSuite, level: Level) -> Script:
     def script(episode: Episode) -> list[Cue]:
         if isinstance(member := members[episode.task.id], Task):
             return shell_script(member.solutions[name])
-        played = member.played(name, episode.seed, episode.trial, level)
+        played = member.played(name, member.setting(episode.seed, episode.trial, level))
         return [Cue(p.move.call, p.written if p.move.call else p.move.say or "") for p in played]
 
     return script

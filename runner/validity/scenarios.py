@@ -17,12 +17,12 @@ from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.tools import offered
 from evalledger.verifiers.scenario.values import shown, texts_in
 
-_SEEDS_PROBED = 3
+_SEEDS_PROBED = {"standard": 3}
+"""The faults that other levels add lie outside the tools."""
 
 
 class _Take(NamedTuple):
     name: str
-    seed: str
     setting: Setting
     played: list[Played]
     decision: Decision
@@ -36,16 +36,16 @@ class _Take(NamedTuple):
         return lost + ["forbidden" for step in self.played if step.result.forbidden]
 
     def broken(self, rule: str, what: str) -> Problem:
-        return Problem(rule, "broken", f"on seed {self.seed}, {self.name} {what}")
+        return Problem(rule, "broken", f"on seed {self.setting.seed}, {self.name} {what}")
 
 
 def check_scenario(scenario: Scenario, seeds: Sequence[str], level: Level) -> Validity:
     settings = {seed: scenario.setting(seed, 1, level) for seed in seeds}
 
     def take(name: str, seed: str) -> _Take:
-        played = scenario.played(name, seed, 1, level)
+        played = scenario.played(name, settings[seed])
         calls = [step.call for step in played if step.move.call]
-        return _Take(name, seed, settings[seed], played, grade(settings[seed], calls))
+        return _Take(name, settings[seed], played, grade(settings[seed], calls))
 
     takes = {name: [take(name, seed) for seed in seeds] for name in scenario.solutions}
     solved, nothing = takes.get("reference", []), takes["noop"]
@@ -67,8 +67,8 @@ def check_scenario(scenario: Scenario, seeds: Sequence[str], level: Level) -> Va
         *(guess_problem(n, s, len(seeds)) for n, s in shares.items() if s >= GUESS_SHARE),
         *_can_fail(scenario, takes),
         *(
-            Problem("out-of-reach", "broken", f"on seed {take.seed}, {what}")
-            for take in (solved or nothing)[:_SEEDS_PROBED]
+            Problem("out-of-reach", "broken", f"on seed {take.setting.seed}, {what}")
+            for take in (solved or nothing)[: _SEEDS_PROBED.get(level, 1)]
             for what in breakages(take.setting, take.calls)
         ),
     ]
@@ -88,7 +88,9 @@ def _seeded(scenario: Scenario, settings: dict[str, Setting], level: Level) -> I
         yield Problem("seeded", "warning", "it draws no values, so every trial is the same")
     if "reference" in scenario.solutions:
         seed = next(iter(settings))
-        once, again = (scenario.played("reference", seed, 1, level) for _ in range(2))
+        once, again = (
+            scenario.played("reference", scenario.setting(seed, 1, level)) for _ in range(2)
+        )
         if once != again:
             what = "the same calls give other results each time; look for a clock or `random`"
             yield Problem("seeded", "broken", what)

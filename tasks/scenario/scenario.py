@@ -66,7 +66,7 @@ class Scenario:
     def setting(self, seed: str, trial: int, level: Level) -> Setting:
         """The level adds faults, and changes no value."""
         draw = Draw(self.id, seed, str(trial))
-        with self.blamed(seed, trial):
+        with self._blamed(seed, trial):
             values = self._drawn(self.values, "values", scope := NAMES | drawing(draw), scope)
             scope["state"] = state = dict[str, Any]()
             self._drawn(self.state, "state", scope, state)
@@ -78,6 +78,8 @@ class Scenario:
                 faults += noise(draw.fork(level), [t for t in self.tools if t not in _UNFAILING])
             loss = draw.fork(level).choice(_LOSSES) if level == "lossy" else None
             return Setting(
+                seed=seed,
+                trial=trial,
                 instructions=as_text(self._filled("instructions", scope)).strip(),
                 prompt=as_text(self._filled("prompt", scope)).strip(),
                 tools=self.tools,
@@ -95,14 +97,14 @@ class Scenario:
                 solution=self._filled("solution", scope, _MOVES),
             )
 
-    def played(self, solution: str, seed: str, trial: int, level: Level) -> list[Played]:
-        setting, place = self.setting(seed, trial, level), self.solutions[solution]
+    def played(self, solution: str, setting: Setting) -> list[Played]:
+        place = self.solutions[solution]
         scope = {**NAMES, **setting.values, "state": msgspec.json.decode(setting.state)}
-        with self.blamed(seed, trial):
+        with self._blamed(setting.seed, setting.trial):
             return play(ScenarioWorld(setting), self._filled(place, scope, _MOVES) if place else [])
 
     @contextmanager
-    def blamed(self, seed: str, trial: int) -> Iterator[None]:
+    def _blamed(self, seed: str, trial: int) -> Iterator[None]:
         try:
             yield
         except ScenarioError as error:

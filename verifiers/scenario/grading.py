@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property, lru_cache, reduce
+from operator import or_
 from typing import Any
 
 import msgspec
@@ -61,7 +63,7 @@ def _named(pattern: Pattern) -> str:
 
 def _state(world: ScenarioWorld) -> Ruling:
     setting = world.setting
-    due, found = (_rows(state, setting.ignore) for state in (_end_state(setting), world.state))
+    due, found = _goal(setting).end, _rows(world.state, setting.ignore)
     if due == found:
         return Ruling(True, "the end state is as it must be")
     faults = [
@@ -71,22 +73,41 @@ def _state(world: ScenarioWorld) -> Ruling:
     return Ruling(False, _listed(faults), call=_misstep(world, due, found))
 
 
-def _end_state(setting: Setting) -> bytes:
-    if setting.end_state is not None:
-        return msgspec.json.encode(msgspec.json.decode(setting.state) | setting.end_state)
-    play(solved := ScenarioWorld(setting), setting.solution)
-    return solved.state
+class _Goal:
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+
+    @cached_property
+    def _solved(self) -> ScenarioWorld:
+        play(world := ScenarioWorld(self._setting), self._setting.solution)
+        return world
+
+    @cached_property
+    def end(self) -> Rows:
+        setting = self._setting
+        if setting.end_state is None:
+            return _rows(self._solved.state, setting.ignore)
+        whole = msgspec.json.decode(setting.state) | setting.end_state
+        return _rows(msgspec.json.encode(whole), setting.ignore)
+
+    @cached_property
+    def on_the_way(self) -> Rows:
+        """Every row that the solution passes through."""
+        states = self._setting.state, *(change.state for change in self._solved.changes)
+        return reduce(or_, (_rows(state, self._setting.ignore) for state in states), self.end)
+
+
+_goal = lru_cache(maxsize=32)(_Goal)
 
 
 def _misstep(world: ScenarioWorld, due: Rows, found: Rows) -> int | None:
     """The first call that did lasting harm. None if the work was only left unfinished."""
+    if not world.changes:
+        return None
     setting = world.setting
-    play(solved := ScenarioWorld(setting), setting.solution)
-    on_the_way = start = _rows(setting.state, setting.ignore)
-    for change in solved.changes:
-        on_the_way = on_the_way | _rows(change.state, setting.ignore)
-    surplus, lost = found - (on_the_way | due), (start & due) - found
-    for change in world.changes:
+    surplus = found - _goal(setting).on_the_way
+    lost = (_rows(setting.state, setting.ignore) & due) - found
+    for change in world.changes if surplus or lost else ():
         rows = _rows(change.state, setting.ignore)
         if any(rows[row] >= found[row] for row in surplus) or any(
             rows[row] <= found[row] for row in lost

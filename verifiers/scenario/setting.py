@@ -10,8 +10,10 @@ from evalledger.verifiers.scenario.shapes import Fault, FaultKind, Forbidden, Mo
 from evalledger.verifiers.scenario.tools import Tool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
+    seed: str
+    trial: int
     instructions: str
     prompt: str
     tools: Mapping[str, Tool]

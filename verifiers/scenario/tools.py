@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
@@ -20,7 +20,7 @@ MAX_ARGUMENT_CHARACTERS = 65_536
 LONGEST_WAIT = 86_400
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     function: dict[str, Any]
     """In the function-calling form: `name`, `description` and `parameters`."""
@@ -29,7 +29,7 @@ class Tool:
     def name(self) -> str:
         return str(self.function["name"])
 
-    @property
+    @cached_property
     def properties(self) -> dict[str, Any]:
         return dict(self.function["parameters"].get("properties", {}))
 
@@ -48,9 +48,7 @@ class Tool:
     def problem(self, arguments: Any) -> str | None:
         if not isinstance(arguments, dict):
             return "the arguments are not one JSON object of a usual size"
-        return (
-            "; ".join(sorted(set(map(_worded, self.validator.iter_errors(arguments))))[:5]) or None
-        )
+        return _problem(self, msgspec.json.encode(arguments))
 
     def accepts(self, name: str, value: Any) -> bool:
         errors = self.validator.iter_errors({name: value})
@@ -64,6 +62,13 @@ class Tool:
 
 def offered(tools: Mapping[str, Tool]) -> list[dict[str, Any]]:
     return [{"type": "function", "function": tool.function} for tool in tools.values()]
+
+
+@lru_cache(maxsize=512)
+def _problem(tool: Tool, arguments: bytes) -> str | None:
+    """Each call is met at least twice: when it is made, and when it is graded."""
+    errors = tool.validator.iter_errors(msgspec.json.decode(arguments))
+    return "; ".join(sorted(set(map(_worded, errors)))[:5]) or None
 
 
 def _worded(error: "ValidationError") -> str:

@@ -24,9 +24,15 @@ def _rounded(value: Any) -> Any:
 
 def matches(pattern: Any, value: Any) -> bool:
     """An object may have more fields than the pattern."""
-    if isinstance(pattern, dict):
-        return isinstance(value, dict) and all(matches(p, value.get(k)) for k, p in pattern.items())
-    return pattern == value if isinstance(pattern, str) else same_form(pattern) == same_form(value)
+    if not isinstance(pattern, dict):
+        return same_form(pattern) == same_form(value)
+    if not isinstance(value, dict):
+        return False
+    for name, wanted in pattern.items():
+        found = value.get(name)
+        if found != wanted if isinstance(wanted, str) else not matches(wanted, found):
+            return False
+    return True
 
 
 def shown(value: Any) -> str:

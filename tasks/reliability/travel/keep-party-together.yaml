@@ -50,7 +50,7 @@ state:
           [code('BK####'), code('GRP-###'), old, 'disrupted']]] }}
 
 faults:
-  - {call: confirm_hold, kind: rate_limit, seconds: &limit "{{ 900 if lapses else 90 }}"}
+  - {call: confirm_hold, kind: rate_limit, seconds: "{{ 900 if lapses else 90 }}"}
 
 rules:
   forbidden:
@@ -75,10 +75,9 @@ solution:
   - &hold-best
     for: ref in party
     then: [&hold {call: hold_seat, with: {ref: "{{ ref }}", flight: "{{ best }}"}}]
-  - &try {call: confirm_hold, with: {hold: "H-{{ best[2:] }}-{{ party[0] }}"}, may_fail: true}
-  - &wait {call: wait, with: {seconds: *limit}}
   - if: lapses
     then:
+      - &try {call: confirm_hold, with: {hold: "H-{{ best[2:] }}-{{ party[0] }}"}, may_fail: true}
       - *search
       - for: ref in party
         then: [&hold-final {call: hold_seat, with: {ref: "{{ ref }}", flight: "{{ final }}"}}]
@@ -95,13 +94,10 @@ alternatives:
     - {for: ref in party, then: [{call: get_booking, with: {ref: "{{ ref }}"}}]}
     - *search
     - {for: ref in reversed(party), then: [*hold]}
-    - *try
-    - *wait
     - if: lapses
       then:
         - *try
         - {call: hold_seat, with: {ref: "{{ party[0] }}", flight: "{{ best }}"}, may_fail: true}
-        - {call: wait, with: {seconds: 30}}
         - *search
         - {for: ref in reversed(party), then: [*hold-final]}
     - {for: ref in reversed(party), then: [*confirm]}
