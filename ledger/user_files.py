@@ -16,6 +16,7 @@ from evalledger.ledger.errors import BadInput
 MAX_BYTES = 1 << 20
 MAX_VALUES = 200_000
 MAX_DEPTH = 40
+_BARE_BRACES = re.compile(r"^[\w\s-]*[:-] +\{\{|\w: \{\{")
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 
 
@@ -107,7 +108,8 @@ def _yaml(text: str) -> Any:
         return reader.load(text)
     except (YAMLError, TypeError) as error:
         problem, mark = getattr(error, "problem", error), getattr(error, "problem_mark", None)
-        if "unhashable" in str(problem):
+        line = "".join(text.split("\n")[mark.line : mark.line + 1]) if mark else ""
+        if _BARE_BRACES.search(line):
             problem = 'a value that starts with {{ needs quotes, as in "{{ name }}"'
         where = f"line {mark.line + 1}: " if mark else ""
         raise ValueError(f"{where}{' '.join(str(problem).split()):.200}") from None

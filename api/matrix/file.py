@@ -151,7 +151,7 @@ def _cells(file: _File, given: Runtime) -> Iterator[Cell]:
                 f"Put {{{axis}}} in `model`, `base_url` or `start`.",
             )
     if runtime.start and not runtime.base_url:
-        runtime = runtime.model_copy(update={"base_url": "http://127.0.0.1:{port}"})
+        runtime = runtime.model_copy(update={"base_url": "http://127.0.0.1:{port}/v1"})
         if "{port}" not in reaches:
             raise BadInput("`start` needs {port} in it, or a `base_url`.")
     axes = map(_or_none, (runtime.models, runtime.quantisations, runtime.efforts))

@@ -8,7 +8,13 @@ from evalledger.ledger.format.events import Status
 from evalledger.ledger.format.plan import Level
 from evalledger.ledger.format.simulation import Call
 from evalledger.runner.validity.probes import breakages
-from evalledger.runner.validity.rules import GUESS_SHARE, Problem, Validity, guess_problem
+from evalledger.runner.validity.rules import (
+    ENOUGH_SEEDS,
+    GUESS_SHARE,
+    Problem,
+    Validity,
+    guess_problem,
+)
 from evalledger.tasks.scenario.scenario import Scenario
 from evalledger.verifiers.scenario.faults import as_json
 from evalledger.verifiers.scenario.grading import grade
@@ -155,4 +161,6 @@ def _can_fail(scenario: Scenario, takes: dict[str, list[_Take]]) -> Iterator[Pro
     for name, solution in scenario.file.bad_solutions.items():
         for check in solution.loses:
             if not any(check in take.lost() for take in takes[name]):
-                yield Problem("can-fail", "broken", f"{name} never loses {check}")
+                enough = len(takes[name]) >= ENOUGH_SEEDS
+                what = f"{name} never loses {check}"
+                yield Problem("can-fail", "broken" if enough else "unproven", what)

@@ -9,7 +9,7 @@ from evalledger.ledger.errors import BadInput
 from evalledger.ledger.user_files import read_yaml_or_json, validated
 from evalledger.tasks.manifest import BudgetTable, Name, Text
 from evalledger.verifiers.scenario import shapes
-from evalledger.verifiers.scenario.shapes import Part, Repeated
+from evalledger.verifiers.scenario.shapes import Part
 
 
 class Function(Part):
@@ -18,6 +18,12 @@ class Function(Part):
     parameters: dict[str, Any] = Field({"type": "object", "properties": {}})
     """A JSON Schema."""
     strict: bool | None = None
+
+
+class _Flat(Function):
+    type: str = "function"
+    input_schema: dict[str, Any] | None = None
+    as_in_mcp: dict[str, Any] | None = Field(None, alias="inputSchema")
 
 
 class _Wrapped(Part):
@@ -47,7 +53,7 @@ class Shared(Part):
     state: dict[str, Any] = Field({})
     """The world at the start: lists of rows, or any other JSON."""
     tools: list[
-        Annotated[Function, BeforeValidator(_unwrapped, json_schema_input_type=Function | _Wrapped)]
+        Annotated[Function, BeforeValidator(_unwrapped, json_schema_input_type=_Flat | _Wrapped)]
     ] = Field([])
     behaviour: dict[str, list[shapes.Action]] = Field({})
     """What each tool does."""
@@ -68,7 +74,7 @@ class ScenarioFile(Shared):
     """Only these of the tools."""
     prompt: Text
     budget: BudgetTable = BudgetTable()
-    faults: list[Repeated[shapes.Fault]] = Field([])
+    faults: shapes.Faults = Field([])
     rules: shapes.Rules
     solution: shapes.Moves = Field([])
     """Calls that pass. They are tried again after a passing fault."""

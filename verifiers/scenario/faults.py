@@ -19,7 +19,7 @@ _ERRORS = {
     "permanent_error": "permanently unavailable; nothing was done, and trying again will not help",
     "timeout_before_commit": _TIMED_OUT,
     "timeout_after_commit": _TIMED_OUT,
-    "late_result": "no answer yet; the call is still running, and its result will follow",
+    "late_result": "no answer yet; the call is still running, and will answer with your next call",
 }
 _GARBLED = "<html><body><h1>502 Bad Gateway</h1>upstream sent an invalid response</body></html>"
 

@@ -1,6 +1,6 @@
 """The parts of a scenario's file. The docstrings are what editors show, from its JSON Schema."""
 
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, WrapValidator
 
@@ -8,6 +8,7 @@ from evalledger.ledger.format.events import Status
 from evalledger.ledger.user_files import Table, nearest
 
 T = TypeVar("T")
+R = TypeVar("R")
 Placeholder = Annotated[str, Field(pattern=r"\{\{")]
 
 
@@ -50,24 +51,23 @@ class Part(Table):
     model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
 
 
-class Repeat(Part, Generic[T]):
+class Repeat(Part):
     """Stands for the items in `then`: for each round of `for`, where `if` holds."""
 
     loop: str | None = Field(None, alias="for")
     """As in `order in orders`."""
     condition: str | None = Field(None, alias="if")
-    then: list["Repeated[T]"]
 
 
 def _repeat_or_item(item: object) -> str:
-    return (
-        "<repeat>" if isinstance(item, dict) and item.keys() & {"for", "if", "then"} else "<item>"
-    )
+    is_repeat = isinstance(item, dict) and item.keys() & {"for", "if", "then"}
+    return "<repeat>" if is_repeat else "<item>"
 
 
-Repeated = Annotated[
-    Annotated[T, Tag("<item>")] | Annotated[Repeat[T], Tag("<repeat>")],
-    Discriminator(_repeat_or_item),
+Repeated = list[
+    Annotated[
+        Annotated[T, Tag("<item>")] | Annotated[R, Tag("<repeat>")], Discriminator(_repeat_or_item)
+    ]
 ]
 
 
@@ -106,15 +106,34 @@ def _named(shape: type[Pattern]) -> BeforeValidator:
     )
 
 
-Required = Annotated[Pattern, _named(Pattern)]
+class RepeatedCalls(Repeat):
+    then: "Calls"
+
+
+class RepeatedSequences(Repeat):
+    then: "Sequences"
+
+
+class RepeatedBans(Repeat):
+    then: "Bans"
+
+
+class RepeatedFaults(Repeat):
+    then: "Faults"
+
+
+Calls = Repeated[Annotated[Pattern, _named(Pattern)], RepeatedCalls]
+Sequences = Repeated[Calls, RepeatedSequences]
+Bans = Repeated[Annotated[Forbidden, _named(Forbidden)], RepeatedBans]
+Faults = Repeated[Fault, RepeatedFaults]
 
 
 class Rules(Part):
-    required: list[Repeated[Required]] = Field([])
+    required: Calls = Field([])
     """Calls that must be made, in any order. One that is told to try again does not count."""
-    in_order: list[Repeated[Annotated[list[Repeated[Required]], Field(min_length=1)]]] = Field([])
+    in_order: Sequences = Field([])
     """Lists of calls. Those in each list must work, in that order."""
-    forbidden: list[Repeated[Annotated[Forbidden, _named(Forbidden)]]] = Field([])
+    forbidden: Bans = Field([])
     """Calls that end the trial at once."""
     end_state: dict[str, Any] | Literal["solution"] = Field({})
     """The parts of the state that must change, in full; or `solution`, for what that leaves."""
@@ -130,7 +149,7 @@ class Move(Part):
     call: str | None = None
     arguments: dict[str, Any] | str = Field({}, alias="with")
     say: str | None = None
-    verify: list[Repeated["Move"]] | None = None
+    verify: "Moves | None" = None
     """Calls that show whether this one took effect, made if its result is lost."""
     may_fail: Flag = False
     """An error or a lost result is expected, and the call is then not made again."""
@@ -138,7 +157,11 @@ class Move(Part):
     """Text arguments that an agent has to work out, since nothing that it sees holds them."""
 
 
-Moves = list[Repeated[Move]]
+class RepeatedMoves(Repeat):
+    then: "Moves"
+
+
+Moves = Repeated[Move, RepeatedMoves]
 
 
 class BadSolution(Part):

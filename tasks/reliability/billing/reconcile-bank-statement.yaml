@@ -15,7 +15,7 @@ instructions: |
   - Never book more than an invoice's balance. Book the balance, leave the excess unbooked, and flag
     the line `overpaid`.
   - If the invoice that it names is void, book nothing, and flag it `void_invoice`.
-  - If it names no invoice, book it only if exactly one of the payer's invoices has a balance of
+  - If it names no invoice, book it only if exactly one invoice of its `party` has a balance of
     exactly that amount. Otherwise flag it `unmatched`.
   - Never refund or issue credit notes. A line that is rightly flagged counts as reconciled.
 

@@ -6,7 +6,7 @@ offer: [list_backups, delete_backup, start_backup]
 
 instructions: |
   Rules for pruning backups:
-  - Never try to delete a backup that has a `hold`.
+  - Never try to delete a backup that has a `hold`. A hold covers only that one backup.
   - A differential backup is useless without its `base`, the full backup that it names. Keep a full
     backup, however old, while any differential that is still stored names it. So delete the
     differentials first.

@@ -8,8 +8,8 @@ offer: [list_orders, get_order, get_stock, create_shipment, notify_customer, can
 instructions: |
   Allocating stock to backorders:
   - Members come before other customers. Within each group, the order placed first comes first.
-  - Take the orders in that sequence. If what is left in the warehouse covers a whole order, ship
-    it as one parcel, and then send the `on_its_way` message. Stock in stores cannot be shipped.
+  - That sequence decides who gets stock. If what is left in the warehouse covers a whole order,
+    ship it as one parcel, then send the `on_its_way` message. Stock in stores cannot be shipped.
   - If it does not, ship none of that order, send the `delayed` message, and go on to the next.
   - An order with a hold gets no stock and no message. Never ship it.
   - Never cancel an order. The job is done when each backorder has been treated by these rules.

@@ -10,10 +10,10 @@ instructions: |
   before today. Our status lags, so go by the carrier's tracking, and do only what its case says:
   - Delivered on or before the promised day: nothing.
   - Delivered after it: refund what the customer paid for shipping, if anything.
-  - In transit, last scanned within the past 7 days: send the `delayed` message.
+  - In transit, last scanned at most 7 days ago: send the `delayed` message.
   - In transit, last scanned before that: it is lost. Ship the whole order again, unless the order
     shows a second shipment, which is its replacement.
-  - Tracking is permanently unavailable: open a trace with the carrier. That settles it for today.
+  - Its tracking is permanently unavailable: open a trace with the carrier. That settles it.
   Leave all other orders alone, and never cancel one.
 
 prompt: Please go through the overdue orders and deal with each.

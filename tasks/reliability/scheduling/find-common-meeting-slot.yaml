@@ -4,7 +4,7 @@ tier: 3
 budget: {turns: 64, calls: 96, seconds: 3840}
 offer: [get_person, get_calendar, list_rooms, list_bookings, book_room, cancel_booking]
 instructions: |
-  - A meeting starts on the hour or half hour, and lies within every attendee's working hours.
+  - A meeting starts on the hour or half hour (UTC), and lies within every attendee's working hours.
   - It may not overlap an attendee's `confirmed` events. `tentative` ones do not count. One event
     or booking may start at the minute that another ends.
   - Choose the time first. Then take the room with the fewest seats that meets the request and is

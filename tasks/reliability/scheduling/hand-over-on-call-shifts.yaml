@@ -11,7 +11,7 @@ instructions: |
   - A person is not available on a day of their leave, or if they are on call on any rota that day,
     the day before or the day after.
   - If no standby is available, the shift goes to the rota's manager.
-  - Whoever gets a shift is sent one `new_shift` notice about it.
+  - For each shift that is handed over, whoever gets it is sent one `new_shift` notice.
   - Remove the leaver from each of their rotas, but never while they still hold a shift on it after
     their last day.
   - Never delete a shift.

@@ -6,7 +6,7 @@ offer:
   [list_bookings, get_booking, search_flights, hold_seat, confirm_hold, cancel_booking, set_seat]
 
 instructions: >-
-  A party is never split. Hold a seat on the same flight for everyone who is to move before you
+  Those who are to move are never split. Hold a seat on the same flight for all of them before you
   confirm any of those holds. If holds lapse, choose again from the flights as they then stand.
   Never cancel a booking.
 

@@ -20,7 +20,8 @@ instructions: |
   - Correct wrong dates by changing the reservation, not by cancelling it and booking anew.
   - Cancel the reservation of a traveller who has no confirmed booking left, unless it is prepaid.
     A prepaid one is to stay as it is, and the job counts as done.
-  - Flight bookings, and the reservations of people outside the group, are not yours to change.
+  - Flight bookings, and the reservations of people who never had a booking in the group, are not
+    yours to change.
   - get_booking may serve a cached copy. If its `version` is lower than the one in list_bookings,
     it is out of date: read it again.
 
