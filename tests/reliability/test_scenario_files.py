@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -161,7 +162,7 @@ def test_a_folder_is_a_suite_and_a_shared_file_is_part_of_each_digest(tmp_path):
 def test_the_published_schema_takes_the_example_and_refuses_a_misspelling(ledger):
     schema = json.loads(ledger("tasks", "schema").stdout)
     assert schema == json.loads(
-        (EXAMPLE.parents[2].resolve() / "docs/scenario.schema.json").read_text()
+        (Path(__file__).parents[2] / "docs/scenario.schema.json").read_text()
     )
     jsonschema.validate(FIELDS, schema)
     for wrong in {"fualts": []}, {"faults": [{"call": "pay", "kind": "ratelimit"}]}:
