@@ -1,11 +1,13 @@
 """What changed from one run to another, as a JSON document."""
 
-from evalledger.api.documents import summary
-from evalledger.api.figures import Document, set_up_changes
+from evalledger.api.documents import points, summary
+from evalledger.api.figures import Document
+from evalledger.api.set_ups import set_up_changes
 from evalledger.api.sources import Source
 from evalledger.ledger.errors import Unmeasurable
-from evalledger.ledger.projections.comparison import Comparison, Pair, compare, unpaired
+from evalledger.ledger.projections.comparison import Comparison, Pair, compare, moves, unpaired
 from evalledger.ledger.projections.failures import failures
+from evalledger.ledger.projections.score import score
 from evalledger.ledger.projections.turns import Turn, parting
 
 
@@ -21,23 +23,24 @@ def diff_document(before: Source, after: Source) -> Document:
         source.turns({pair[side].episode.number for pair in moved.values()})
         for side, source in enumerate((before, after))
     )
-    changed = [
+    rows: list[Document] = [
         {
             "task": task,
-            **_counts(tasks[task]),
+            **_counts(own),
             "beyond_noise": task in standing_out,
-            "example": _example(pair, was, now),
+            "example": _example(moved[task], was, now) if task in moved else None,
         }
-        for task, pair in moved.items()
+        for task, own in tasks.items()
     ]
-    changed.sort(key=lambda row: row["won"] - row["lost"])
+    changed = sorted((row for row in rows if row["example"]), key=lambda r: r["won"] - r["lost"])
     return {
         "before": summary(before.card),
         "after": summary(after.card),
         "set_up": set_up_changes(before.card, after.card),
         **verdict_document(comparison),
         **_counts(comparison),
-        "regressed": [row for row in changed if _gain(tasks[row["task"]]) <= 0],
+        "tasks": rows,
+        "regressed": [row for row in changed if _gain(tasks[row["task"]]) < 0],
         "improved": [row for row in changed[::-1] if _gain(tasks[row["task"]]) > 0],
         "only_before": unpaired(before.card, comparison),
         "only_after": unpaired(after.card, comparison),
@@ -53,7 +56,7 @@ def verdict_document(comparison: Comparison) -> Document:
     return {
         "verdict": verdict,
         "p": comparison.p if comparison.measured else None,
-        "change": comparison.change,
+        "change": comparison.change(),
         "interval": interval,
     }
 
@@ -62,29 +65,33 @@ def _counts(comparison: Comparison) -> Document:
     def both(figure: object, other: object) -> Document:
         return {"before": figure, "after": other}
 
+    lost, won = moves(comparison.measured)
     sides = [[pair[side] for pair in comparison.measured] for side in (0, 1)]
     return {
         "pairs": len(comparison.pairs),
         "measured": len(comparison.measured),
         "passed": both(*(sum(bool(o.passed) for o in side) for side in sides)),
-        "lost": comparison.changes[-1],
-        "won": comparison.changes[1],
+        "machine": both(
+            *(points(score(side, judged=False).machine_after_penalty) for side in sides)
+        ),
+        "lost": round(lost),
+        "won": round(won),
         "classes": both(*(dict(counts.most_common()) for counts in comparison.classes())),
     }
 
 
-def _moved(pair: Pair) -> int:
+def _moved(pair: Pair) -> float:
     return pair.after.final(judged=False) - pair.before.final(judged=False) or pair.change()
 
 
-def _gain(comparison: Comparison) -> int:
+def _gain(comparison: Comparison) -> float:
     return sum(map(_moved, comparison.measured))
 
 
 def _first_moved(comparison: Comparison) -> Pair | None:
-    """The first pair that went the way that the task did. Where trials only swapped, a lost one."""
-    way = 1 if _gain(comparison) > 0 else -1
-    return next((pair for pair in comparison.measured if _moved(pair) * way > 0), None)
+    """The first pair that went the way that its task did."""
+    gain = _gain(comparison)
+    return next((pair for pair in comparison.measured if _moved(pair) * gain > 0), None)
 
 
 def _example(pair: Pair, was: dict[int, list[Turn]], now: dict[int, list[Turn]]) -> Document:

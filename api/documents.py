@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
-from evalledger.api.figures import Document, parameters, reliability_document, spread
+from evalledger.api.figures import Document, reliability_document, spread
+from evalledger.api.set_ups import parameters
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.projections import rows
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.provider import Cause, lost_to
-from evalledger.ledger.projections.score import Outcome, Score, by_task, pass_hat_k, profile, score
+from evalledger.ledger.projections.reliability import Reliability
+from evalledger.ledger.projections.score import Outcome, Score, by_task, profile, score
 from evalledger.ledger.projections.scorecard import Scorecard
 
 if TYPE_CHECKING:
@@ -60,7 +62,7 @@ def dimensions(outcomes: Sequence[Outcome], judged: bool) -> list[Document]:
 
 def summary(card: Scorecard) -> Document:
     history, plan = card.history, card.history.plan
-    chances = pass_hat_k(card.outcomes) if card.valid else {}
+    chances = Reliability(card.outcomes).curve if card.valid else {}
     judged = card.statuses.judge_score_status == "complete"
     return {
         "run_id": history.run,
@@ -104,7 +106,7 @@ def _usage(history: History) -> Document:
         "replies": len(usage.ms),
         **(dict.fromkeys(tokens) if usage.unreported else tokens),
         "cost": rows.money(usage.cost(history.plan.prices)),
-        "ms": spread(usage.ms),
+        "ms": spread([ms for attempt in history.by_stream.values() for ms in attempt.reply_ms]),
         "first_token_ms": spread(usage.first_token_ms),
     }
 

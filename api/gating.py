@@ -13,6 +13,7 @@ from evalledger.ledger.format.plan import MICRO
 from evalledger.ledger.format.policy import SCALED
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections import gate as rules
+from evalledger.ledger.projections.baseline import against_baseline
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.service import examine
@@ -40,11 +41,11 @@ def decide(home: Home, name: str, gate: Gate) -> Document:
     if gate.baseline and card.valid:
         try:
             baseline = sources.open_run(home, gate.baseline, gate.trust).card
-            rulings.append(rules.against_baseline(card, baseline, gate.policy))
+            rulings += against_baseline(card, baseline, gate.policy)
         except (Tampered, Inconclusive) as error:
             answer: Answer = "fail" if isinstance(error, Tampered) else "inconclusive"
-            why = error.cause.replace("pass --trust FILE", "give `baseline_trust`")
-            rulings.append(rules.Ruling("baseline", answer, why))
+            required = "it verifies under `baseline_trust`"
+            rulings.append(rules.Ruling("baseline", answer, error.cause, required))
     _record(home, run, gate, rules.decision(rulings), baseline)
     compared = baseline.history.run if baseline else None
     return _document(run, card, gate, rulings) | {"baseline": compared}

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from evalledger.api.diffs import verdict_document
 from evalledger.api.documents import summary
-from evalledger.api.figures import Document, parameters, set_up_changes
+from evalledger.api.figures import Document
 from evalledger.api.leaderboards import audited_cards
+from evalledger.api.set_ups import parameters, set_up_changes
 from evalledger.ledger.format.plan import Plan
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.comparison import compare

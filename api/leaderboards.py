@@ -3,7 +3,8 @@
 import msgspec
 
 from evalledger.api.documents import dimensions, points, score_document, summary
-from evalledger.api.figures import Document, parameters
+from evalledger.api.figures import Document
+from evalledger.api.set_ups import parameters
 from evalledger.ledger import own_audit
 from evalledger.ledger.errors import Tampered
 from evalledger.ledger.home import Home

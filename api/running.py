@@ -64,6 +64,7 @@ def resume(home: Home, name: str, observer: Observer, caps: Caps | None = None) 
 
 
 def _sit(home: Home, run: str, observer: Observer, work: Coroutine[Any, Any, None]) -> Sitting:
+    on_termination = signal.getsignal(signal.SIGTERM)
     try:
         asyncio.run(_until_signalled(work))
     except LedgerError as error:
@@ -72,6 +73,8 @@ def _sit(home: Home, run: str, observer: Observer, work: Coroutine[Any, Any, Non
         if isinstance(error, BadInput) or not recorded:
             raise
         return Sitting(service.examine(home, run), error)
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)  # The loop leaves the default in its place.
     examined = service.issue_receipts(home, service.examine(home, run))
     _cosign(home, observer)
     return Sitting(examined, None)

@@ -40,9 +40,9 @@ def open_run(home: Home, name: str, trust: Path | None = None) -> Source:
     verification = verify_file(path, keys, remember=False, keep_events=True)
     report, card = verification.report, verification.card
     if report.contradictions:
-        raise Tampered(f"{path} does not verify: {report.contradictions[0]}.")
+        raise Tampered(f"{path.name} does not verify: {report.contradictions[0]}.")
     if report.verdict != "holds":
-        raise Inconclusive(f"{path} cannot be relied on: {report.gaps[0]}.")
+        raise Inconclusive(f"{path.name} cannot be relied on: {report.gaps[0].what}.")
     if card is None:
         raise BadInput(f"{path} is a receipt, which holds no trials.", "Export the run's bundle.")
 

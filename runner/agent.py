@@ -15,6 +15,10 @@ class Ending(NamedTuple):
 
 
 class Tools(Protocol):
+    @property
+    def finished(self) -> bool:
+        """The agent has said so by a call. The other calls of that reply are still made."""
+
     async def call(self, call: Call, meter: Meter) -> str | Ending:
         """Runs a call and records its result. Returns what the model reads, or an ending."""
 
@@ -51,6 +55,8 @@ async def play(
             if isinstance(result, Ending):
                 return result
             conversation.add_result(call, result)
+        if tools.finished:
+            return Ending("finished")
 
 
 def _overrun(limit: Literal["turns", "calls", "seconds"]) -> Ending:

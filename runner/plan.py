@@ -61,6 +61,7 @@ class Request:
     caps: Caps | None = None
     tool_mode: ToolMode = "native"
     label: str | None = None
+    reach: str | None = None
 
     def __post_init__(self) -> None:
         if self.tool_mode == "prompted" and self.model.runtime == "scripted":
@@ -114,6 +115,7 @@ def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Pl
         prices=request.prices,
         caps=request.caps,
         label=request.label,
+        reach=stream.text(request.reach) if request.reach else None,
     )
 
 

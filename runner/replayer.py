@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
-
 from evalledger import __version__
 from evalledger.ledger.decision import Decision, Effects, OwnTask
 from evalledger.ledger.format.plan import Episode, Level
@@ -45,8 +43,7 @@ class Replayer:
             return OwnTask(planned, contract.system_prompt(budget), prompt, stage.tools_of(own.id))
         setting = own.setting(episode.seed, episode.trial, self._level)
         system = contract.scenario_system_prompt(budget, setting.instructions)
-        tools = msgspec.json.encode(offered(setting.tools)).decode()
-        return OwnTask(planned, system, setting.prompt, (), tools)
+        return OwnTask(planned, system, setting.prompt, (), offered(setting.tools))
 
     def difference(self, episode: Episode, workspace: Workspace) -> str | None:
         if not isinstance(self._members[episode.task.id], Task):

@@ -29,6 +29,8 @@ _read_arguments = msgspec.json.Decoder(_Arguments, strict=False).decode
 
 
 class TerminalTool:
+    finished = False
+
     def __init__(
         self,
         terminal: Terminal,

@@ -44,10 +44,8 @@ class ScenarioPlayer:
         conversation = Conversation(self.line, episode, attempt, self.recorder, stream)
         system = contract.scenario_system_prompt(episode.task.budget, setting.instructions)
         tools = offered(setting.tools)
-        conversation.open(system, setting.prompt, tools)
-        texts = map(
-            conversation.quote, (system, setting.prompt, msgspec.json.encode(tools).decode())
-        )
+        conversation.open(system, setting.prompt, msgspec.json.decode(tools))
+        texts = map(conversation.quote, (system, setting.prompt, tools))
         stream.add(ev.EpisodeStarted(episode.task.id, episode.seed, episode.trial, *texts))
 
         functions = _Functions(ScenarioWorld(setting), conversation, stream)
@@ -73,6 +71,10 @@ class _Functions:
         self.calls: list[Call] = []
         self._world, self._quote, self._stream = world, conversation.quote, stream
 
+    @property
+    def finished(self) -> bool:
+        return self._world.status is not None
+
     async def call(self, call: client.Call, meter: Meter) -> str | agent.Ending:
         made = Call(call.name[: ev.MAX_NAME], parse_arguments(call.arguments))
         self.calls.append(made)
@@ -80,6 +82,4 @@ class _Functions:
         said = str(result.stdout or result.stderr)
         self._quote(said)
         simulation.record(made, result, self._stream)
-        if result.forbidden:
-            return agent.Ending("forbidden_call")
-        return agent.Ending("finished") if self._world.status else said
+        return agent.Ending("forbidden_call") if result.forbidden else said

@@ -1,7 +1,7 @@
 """What a task's `task.py` imports. The built-in tasks use exactly this interface."""
 
 from evalledger.ledger.format.plan import Level
-from evalledger.ledger.format.simulation import Call, Result
+from evalledger.ledger.format.simulation import Call, Flaw, Result
 from evalledger.ledger.format.workspace import Node, Workspace
 from evalledger.tasks.draw import Draw
 from evalledger.tasks.fixtures import Commit, database, fill, git_history, texts
@@ -29,6 +29,7 @@ __all__ = [
     "Draw",
     "Exchange",
     "Fixture",
+    "Flaw",
     "Level",
     "Node",
     "Refusal",

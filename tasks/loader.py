@@ -116,7 +116,7 @@ def run_code(path: Path, digest: bytes) -> dict[str, Any]:
     assert spec is not None
     assert spec.loader is not None
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    with blamed_on(path.parent, "it cannot be loaded"), redirect_stdout(sys.stderr):
+    with blamed_on(path.parent, "it cannot be loaded", path.name), redirect_stdout(sys.stderr):
         spec.loader.exec_module(module)
     return vars(module)
 

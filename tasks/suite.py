@@ -104,7 +104,11 @@ def _scenarios(root: Path, built_in: bool) -> Iterator[_Found]:
         if built_in:  # Its name is its id, so it is read only if it is asked for.
             yield _Found(path.stem, path, partial(read, path))
             continue
-        data = read_yaml_or_json(path) if path.stat().st_size else None
+        try:
+            data = read_yaml_or_json(path) if path.stat().st_size else None
+        except BadInput as error:
+            advice = "If it is no scenario, move it or start its name with _."
+            raise BadInput(str(error), "" if path == root else advice) from None
         if path == root or is_a_scenario(data):
             written, file = extended(path, data, bases)
             yield _Found(scenario_id(path, file), path, partial(load_scenario, path, written, file))

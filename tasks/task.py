@@ -103,7 +103,7 @@ def _node(content: str | bytes | Node) -> Node:
 
 
 @contextmanager
-def blamed_on(folder: Path, what: str) -> Iterator[None]:
+def blamed_on(folder: Path, what: str, otherwise: str = "task.py") -> Iterator[None]:
     """Turns whatever a task's own code raises into an error that names its file and line."""
     try:
         yield
@@ -115,5 +115,5 @@ def blamed_on(folder: Path, what: str) -> Iterator[None]:
             places.append((error.filename or "", error.lineno))
             cause = error.msg
         own = [f"{file}, line {line}" for file, line in places if Path(file).parent == folder]
-        where = own[-1] if own else folder / "task.py"
+        where = own[-1] if own else folder / otherwise
         raise BadInput(f"{where}: {what}: {type(error).__name__}: {cause}.") from error

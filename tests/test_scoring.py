@@ -8,7 +8,8 @@ from evalledger.api.views import exit_code
 from evalledger.ledger import service
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.plan import Model, Seed, Suite
-from evalledger.ledger.projections.score import NO_SCORE, pass_hat_k
+from evalledger.ledger.projections.reliability import Reliability
+from evalledger.ledger.projections.score import NO_SCORE
 from tests.support.forge import TASK, Forge
 
 STANDARD = tuple(map(Seed, ("s1", "s2", "s3")))
@@ -26,7 +27,7 @@ def test_the_score_averages_over_trials_and_sums_over_tasks(home):
         None,
         0,
     )
-    assert pass_hat_k(card.outcomes) == pytest.approx({1: 5 / 6, 2: 2 / 3, 3: 1 / 2})
+    assert Reliability(card.outcomes).curve == pytest.approx({1: 5 / 6, 2: 2 / 3, 3: 1 / 2})
 
 
 @pytest.mark.parametrize(("b", "machine", "penalty"), [(True, 2500, 1000), (False, 500, 500)])
@@ -45,7 +46,7 @@ def test_one_pass_and_nine_outages_is_inconclusive(home):
     card = forge.finish()
     assert (card.statuses.score_status, exit_code(card)) == ("unavailable", 3)
     assert [outcome.passed for outcome in card.outcomes] == [True] + [None] * 9
-    assert (card.score.machine, pass_hat_k(card.outcomes)) == (2500, {})
+    assert (card.score.machine, Reliability(card.outcomes).curve) == (2500, {})
 
 
 def test_a_broken_check_leaves_its_episode_unmeasured_and_not_at_zero(home):

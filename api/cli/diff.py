@@ -8,7 +8,9 @@ from evalledger.api.cli.leaderboard import warn_of_trouble
 from evalledger.api.cli.reporting import Outputs, report_options
 from evalledger.api.diffs import diff_document
 from evalledger.api.histories import history_document
-from evalledger.api.reports.changes import diff_page, history_page
+from evalledger.api.reports.diff import diff_page
+from evalledger.api.reports.exporting import without_solutions
+from evalledger.api.reports.history import history_page
 from evalledger.api.sources import open_run
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.home import open_home
@@ -23,7 +25,7 @@ def diff(before: str, after: str, trust: Path | None, outputs: Outputs) -> Exit:
     """Each is a run, or a bundle's file. It reports; `ledger gate` decides."""
     with open_home() as home:
         document = diff_document(open_run(home, before, trust), open_run(home, after, trust))
-    outputs.deliver(document, diff_page(document))
+    outputs.deliver(document, diff_page(document), diff_page(without_solutions(document)))
     return Exit.INCONCLUSIVE if document["verdict"] == "inconclusive" else Exit.OK
 
 

@@ -16,7 +16,7 @@ from evalledger.ledger.projections.receipts import KINDS
 from evalledger.ledger.witness.client import Cosigned, hand_out
 
 _REPORTS = "html", "markdown", "csv", "junit", "json"
-_BY_SUFFIX = {".html": "html", ".md": "markdown", ".csv": "csv", ".xml": "junit"}
+_BY_SUFFIX = {".html": "html", ".md": "markdown", ".csv": "csv", ".xml": "junit", ".json": "json"}
 
 
 @click.command()
@@ -26,7 +26,7 @@ _BY_SUFFIX = {".html": "html", ".md": "markdown", ".csv": "csv", ".xml": "junit"
     "--format",
     "form",
     type=click.Choice(["bundle", "receipt", *_REPORTS]),
-    help="Default: bundle; or for a file named .html, .md, .csv or .xml, that report.",
+    help="Default: bundle; or for a file named .html, .md, .csv, .json or .xml, that report.",
 )
 @click.option("--receipt", type=click.Choice(KINDS), help="Which receipt. Default: scored.")
 @click.option(
@@ -55,7 +55,8 @@ def export(
     as_json: bool,
 ) -> None:
     """A bundle is a zip with the run's events, blobs, proofs and receipts, and nothing else."""
-    if (form := form or _BY_SUFFIX.get(output.suffix.lower())) in _REPORTS:
+    form = form or ("receipt" if receipt else _BY_SUFFIX.get(output.suffix.lower()))
+    if form in _REPORTS:
         if without or since or receipt:
             raise click.UsageError("--without, --since and --receipt do not go with a report.")
         from evalledger.api.reports.exporting import export_report

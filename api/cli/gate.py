@@ -7,7 +7,7 @@ import click
 from evalledger.api import gating
 from evalledger.api.cli.reporting import Outputs, report_options
 from evalledger.api.policies import read_policy
-from evalledger.api.reports.runs import gate_page
+from evalledger.api.reports.gate import gate_page
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.home import open_home
 

@@ -6,8 +6,8 @@ from evalledger.api.cli.model_options import model_options
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.reporting import Outputs, report_options
 from evalledger.api.cli.run_options import trial_options
-from evalledger.api.loading import load_test
-from evalledger.api.reports.studies import load_page
+from evalledger.api.load_test import load_test
+from evalledger.api.reports.load import load_page
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.plan import MAX_CONCURRENCY
 from evalledger.ledger.home import open_home
@@ -42,7 +42,8 @@ def load(request: Request, levels: list[int], no_drops: bool, outputs: Outputs) 
         document = load_test(home, request, levels, not no_drops, progress)
     outputs.deliver(document, load_page(document))
     runs = [document["reference"], *(level["run"] for level in document["levels"])]
-    if not document["levels"] or any(run["protocol_status"] == "invalid" for run in runs):
+    invalid = any(run["protocol_status"] == "invalid" for run in runs)
+    if invalid or not any(run["measured"] for run in runs[1:]):
         return Exit.UNMEASURED
     missing = document["stopped"] or any(run["score_status"] == "unavailable" for run in runs)
     return Exit.INCONCLUSIVE if missing else Exit.OK

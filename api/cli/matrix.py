@@ -9,7 +9,7 @@ from evalledger.api.cli.progress import progress
 from evalledger.api.cli.reporting import Outputs, report_options
 from evalledger.api.matrix.file import read_matrix
 from evalledger.api.matrix.running import exit_code, request_for, run_matrix
-from evalledger.api.reports.studies import matrix_page
+from evalledger.api.reports.matrix import matrix_page
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.home import open_home
 

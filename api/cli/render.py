@@ -8,7 +8,7 @@ from evalledger.api.cli.output import dim, print_table, verdict
 from evalledger.api.cli.reporting import print_blocks
 from evalledger.api.figures import Document
 from evalledger.api.inert import one_line
-from evalledger.api.reports.runs import reliability_blocks, task_table
+from evalledger.api.reports.run import reliability_blocks, task_table
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
 _STATUSES = "protocol", "gate", "score", "ranking", "certification"

@@ -23,9 +23,9 @@ class Outputs(NamedTuple):
     files: dict[str, Path]
     """By format."""
 
-    def deliver(self, document: Document, page: Page) -> None:
+    def deliver(self, document: Document, page: Page, for_files: Page | None = None) -> None:
         for form, path in self.files.items():
-            write(path, FORMATS[form](page))
+            write(path, FORMATS[form](for_files or page))
         if self.as_json:
             print_json(document)
         else:

@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import ceil
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from evalledger.api.policies import Gate, PolicyFile, gate_of, read_policy
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.plan import MAX_CONCURRENCY, ToolMode
 from evalledger.ledger.user_files import Table, nearest, read_toml, validated
+from evalledger.runner.plan import default_trials
 from evalledger.tasks.suite import BUILT_IN, LoadedSuite, load_suite
 
 MAX_CONFIGURATIONS = 1000
@@ -48,6 +50,11 @@ class Runtime(_Settings):
     context: _Count | None = None
     provider: str | None = None
     params: dict[str, Any] = Field({})
+
+    @property
+    def reach(self) -> str:
+        """All that says which server answers, before it is filled in."""
+        return f"{self.model} {self.base_url} {self.start}"
 
 
 class _File(_Settings):
@@ -113,7 +120,9 @@ class Matrix(NamedTuple):
     suite: LoadedSuite
     seeds: tuple[str, ...]
     level: Literal["standard", "hard"]
-    trials: int | None
+    trials: int
+    k: int
+    """Of the pass^k that is shown."""
     gate: Gate | None
     cells: list[Cell]
 
@@ -137,13 +146,18 @@ def read_matrix(path: Path) -> Matrix:
         gate = read_policy(folder / Path(file.policy).expanduser())
     suite = file.suite if file.suite in BUILT_IN else str(folder / Path(file.suite).expanduser())
     loaded = load_suite(suite, file.tasks)
-    return Matrix(path, loaded, tuple(file.seeds), file.level, file.k, gate, cells)
+    k = gate.policy.k if gate and gate.policy.min_pass_hat_k is not None else None
+    trials = file.k or max(default_trials(loaded), ceil((k or 1) / len(file.seeds)))
+    if k and k > trials * len(file.seeds):
+        raise BadInput(f"{path}: the policy needs {k} trials of each task, and `k` gives fewer.")
+    k = k or trials * len(file.seeds)
+    return Matrix(path, loaded, tuple(file.seeds), file.level, trials, k, gate, cells)
 
 
 def _cells(file: _File, given: Runtime) -> Iterator[Cell]:
     inherited = _Settings.model_fields.keys() - given.model_fields_set
     runtime = given.model_copy(update={name: getattr(file, name) for name in inherited})
-    reaches = f"{runtime.model} {runtime.base_url} {runtime.start}"
+    reaches = runtime.reach
     for axis, values in ("model", runtime.models), ("quantisation", runtime.quantisations):
         if len(values) > 1 and f"{{{axis}}}" not in reaches:
             raise BadInput(

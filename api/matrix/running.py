@@ -1,37 +1,44 @@
 """Runs each configuration of a matrix in turn, and sets the results side by side."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from itertools import groupby
 from typing import NamedTuple
 
-from evalledger.api import gating, running, sources
+from evalledger.api import gating, series, sources
 from evalledger.api.diffs import verdict_document
 from evalledger.api.documents import summary
-from evalledger.api.figures import Document
+from evalledger.api.figures import Document, figure_document
 from evalledger.api.leaderboards import audited_cards
-from evalledger.api.loading import Watch
 from evalledger.api.matrix import servers, sizes
 from evalledger.api.matrix.file import Cell, Matrix
-from evalledger.ledger.errors import BadInput, Exit, Interrupted, MachineFault, Unmeasurable
+from evalledger.ledger.errors import BadInput, Exit, Interrupted, Unmeasurable
+from evalledger.ledger.evidence import Texts
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.comparison import compare
+from evalledger.ledger.projections.reliability import Reliability
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.runner.models.choice import Options, choose
 from evalledger.runner.models.connecting import connect
 from evalledger.runner.models.protocols.wire import Sampling
-from evalledger.runner.plan import Request, default_trials, planned_task
+from evalledger.runner.plan import Request, planned_task
+from evalledger.runner.run import Observer
 
 
 class _Result(NamedTuple):
     card: Scorecard | None
     problem: str | None = None
 
+    @property
+    def quantisation(self) -> str | None:
+        identities = self.card.history.identities if self.card else []
+        return identities[0].quantisation if identities else None
+
 
 def request_for(matrix: Matrix, cell: Cell, port: int = 1) -> Request:
-    runtime, gate = cell.runtime, matrix.gate
+    runtime = cell.runtime
     # An effort that goes to the server's command is not also sent with each request.
-    effort = None if "{effort}" in f"{runtime.model} {runtime.start}" else cell.effort
+    effort = None if "{effort}" in runtime.reach else cell.effort
     options = Options(
         base_url=cell.fill(runtime.base_url, port) if runtime.base_url else None,
         api=runtime.api,
@@ -40,18 +47,18 @@ def request_for(matrix: Matrix, cell: Cell, port: int = 1) -> Request:
         provider=runtime.provider,
         extra=runtime.params,
     )
-    for_policy = gate.policy.k if gate and gate.policy.min_pass_hat_k is not None else 1
     try:
         request = Request(
             matrix.suite,
             choose(cell.fill(runtime.model), options),
             matrix.seeds,
             matrix.level,
-            matrix.trials or max(default_trials(matrix.suite), -(-for_policy // len(matrix.seeds))),
+            matrix.trials,
             runtime.concurrency,
             runtime.time_scale,
             tool_mode=cell.tools,
             label=cell.label,
+            reach=runtime.reach,
         )
         connect(request.model, matrix.suite, matrix.level, cell.tools)  # A missing key shows now.
     except BadInput as error:
@@ -59,27 +66,31 @@ def request_for(matrix: Matrix, cell: Cell, port: int = 1) -> Request:
     return request
 
 
-def run_matrix(home: Home, matrix: Matrix, reuse: bool, watch: Watch) -> Document:
+def run_matrix(home: Home, matrix: Matrix, reuse: bool, watch: series.Watch) -> Document:
     requests = {cell.label: request_for(matrix, cell) for cell in matrix.cells}
     if matrix.gate and matrix.gate.baseline:
         sources.open_run(home, matrix.gate.baseline, matrix.gate.trust)
     results = {}
     for card in audited_cards(home)[0] if reuse else ():  # The newest stands, not the best.
         request = requests.get(label := card.history.plan.label or "")
-        if request and _is_a_run_of(request, card):
+        if request and _is_a_run_of(home, request, card):
             results[label] = _Result(card)
     left = [cell for cell in matrix.cells if cell.label not in results]
     for _, cells in groupby(left, key=lambda cell: (cell.command(), cell.runtime.base_url)):
-        results |= dict(_play(home, matrix, list(cells), watch))
-    return _document(home, matrix, [results[cell.label] for cell in matrix.cells])
+        try:
+            results |= dict(_play(home, matrix, list(cells), watch))
+        except (Interrupted, KeyboardInterrupt):
+            raise Interrupted("Interrupted.", "--reuse keeps what is done.") from None
+    return _document(home, matrix, [_examined(cell, results[cell.label]) for cell in matrix.cells])
 
 
-def _is_a_run_of(request: Request, card: Scorecard) -> bool:
+def _is_a_run_of(home: Home, request: Request, card: Scorecard) -> bool:
     plan, model = card.history.plan, request.model
     tasks = tuple(planned_task(task, request.time_scale) for task in request.suite.members)
     return (
         card.statuses.score_status != "unavailable"
         and not card.history.retraction
+        and Texts(home.blobs, card.history.run, [])(plan.reach) == request.reach
         and (plan.tasks, plan.level, plan.trials) == (tasks, request.level, request.trials)
         and tuple(seed.label for seed in plan.seeds) == request.seeds
         and request.concurrency in (None, plan.concurrency)
@@ -89,32 +100,46 @@ def _is_a_run_of(request: Request, card: Scorecard) -> bool:
 
 
 def _play(
-    home: Home, matrix: Matrix, cells: list[Cell], watch: Watch
+    home: Home, matrix: Matrix, cells: list[Cell], watch: series.Watch
 ) -> Iterator[tuple[str, _Result]]:
     """These share a server. One that fails costs its own configurations, and no others."""
-    first, port, up = cells[0], servers.free_port(), False
-    url = first.fill(first.runtime.base_url or "", port)
+    first, port = cells[0], servers.free_port()
+    url, down = first.fill(first.runtime.base_url or "", port), None
     with ExitStack() as stack:
         for cell in cells:
-            try:
-                if not up:
-                    command, seconds = first.command(port), first.runtime.start_seconds
-                    start = servers.serving(command, matrix.path.parent, url, seconds)
-                    stack.enter_context(start if command else nullcontext())
-                    up = True
-                with watch(cell.label) as observer:
-                    examined, error = running.start(home, request_for(matrix, cell, port), observer)
-            except Unmeasurable as down:
-                yield cell.label, _Result(None, str(down))
-                continue
-            if isinstance(error, Interrupted | MachineFault):
-                raise type(error)(error.cause, "--reuse keeps the configurations that are done.")
-            yield cell.label, _Result(examined.card, str(error) if error else None)
+            with watch(cell.label) as observer:
+                if cell is first and (command := first.command(port)):
+                    folder, seconds = matrix.path.parent, first.runtime.start_seconds
+                    try:
+                        stack.enter_context(servers.serving(command, folder, url, seconds))
+                    except Unmeasurable as error:
+                        down = _Result(None, series.reported(error, observer))
+                result = down or _run(home, request_for(matrix, cell, port), observer)
+            yield cell.label, result
+
+
+def _run(home: Home, request: Request, observer: Observer) -> _Result:
+    try:
+        examined, problem = series.play(home, request, observer)
+    except Unmeasurable as error:
+        return _Result(None, series.reported(error, observer))
+    return _Result(examined.card, problem)
+
+
+def _examined(cell: Cell, result: _Result) -> _Result:
+    """A run can finish, and still say nothing about its configuration."""
+    card, served = result.card, result.quantisation
+    if card and not card.valid:
+        return _Result(card, f"The run is invalid: {card.reasons['protocol_status'][0]}.")
+    if served and cell.quantisation and sizes.bits(served) != sizes.bits(cell.quantisation):
+        return _Result(card, f"The server has {served}, not {cell.quantisation}.")
+    return result
 
 
 def _document(home: Home, matrix: Matrix, results: list[_Result]) -> Document:
-    cards = [result.card for result in results if result.card and result.card.valid]
-    best = max(cards, key=lambda card: card.score.machine_after_penalty or 0, default=None)
+    sound = (card for card, problem in results if card and not problem)
+    whole = [card for card in sound if card.measured == len(card.outcomes)]
+    best = max(whole, key=lambda card: card.score.machine_after_penalty or 0, default=None)
     rows = [_row(home, matrix, c, r, best) for c, r in zip(matrix.cells, results, strict=True)]
     names = [sizes.Named(row["model"], row["quantisation"], row["effort"]) for row in rows]
     order, basis = sizes.smallest_first(names)
@@ -124,6 +149,7 @@ def _document(home: Home, matrix: Matrix, results: list[_Result]) -> Document:
     return {
         "suite": matrix.suite.name,
         "has_policy": matrix.gate is not None,
+        "k": matrix.k,
         "size_by": basis,
         "configurations": rows,
         "smallest": None if smallest is None else rows[smallest]["label"],
@@ -135,23 +161,19 @@ def _row(
     home: Home, matrix: Matrix, cell: Cell, result: _Result, best: Scorecard | None
 ) -> Document:
     card, problem = result
-    identities = card.history.identities if card else []
-    served = identities[0].quantisation if identities else None
-    if served and cell.quantisation and sizes.bits(served) != sizes.bits(cell.quantisation):
-        problem = f"The server has {served}, not {cell.quantisation}."
-    if card and not card.valid:
-        problem = f"The run is invalid: {card.reasons['protocol_status'][0]}."
+    figure = Reliability(card.outcomes).pass_hat_k(matrix.k) if card and card.valid else None
     decided = gating.decide(home, card.history.run, matrix.gate) if card and matrix.gate else None
     decision = decided["decision"] if decided and not problem else "inconclusive"
     return {
         "label": cell.label,
         "model": cell.model_name,
-        "quantisation": cell.quantisation or served,
+        "quantisation": cell.quantisation or result.quantisation,
         "runtime": cell.runtime_name,
         "effort": cell.effort,
         "tool_mode": cell.tools,
         "problem": problem,
         "run": summary(card) if card else None,
+        "pass_hat_k": figure_document(figure),
         "best": card is not None and card is best,
         "against_best": verdict_document(compare(best, card)) if card and best else None,
         "decision": decision if matrix.gate else None,

@@ -9,6 +9,7 @@ import time
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
 
@@ -27,7 +28,9 @@ def free_port() -> int:
 def serving(command: Sequence[str], folder: Path, base_url: str, seconds: float) -> Iterator[None]:
     if _status(base_url):
         raise Unmeasurable(f"Something already answers at {base_url}, and would be measured.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the server is stopped too.
+    for number in signal.SIGTERM, signal.SIGHUP:  # So that the server is stopped too.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     with tempfile.TemporaryFile() as log:
         try:
             server = subprocess.Popen(
@@ -39,7 +42,7 @@ def serving(command: Sequence[str], folder: Path, base_url: str, seconds: float)
                 start_new_session=True,
             )
         except OSError as error:
-            raise Unmeasurable(f"{command[0]} cannot be started: {error.strerror}.") from None
+            raise Unmeasurable("The server cannot be started.", f"{error}.") from None
         try:
             deadline = time.monotonic() + seconds
             while _status(base_url) in (None, 503):
@@ -47,7 +50,7 @@ def serving(command: Sequence[str], folder: Path, base_url: str, seconds: float)
                     log.seek(max(0, log.seek(0, os.SEEK_END) - _MOST_TOLD))
                     said = " ".join(log.read().decode(errors="replace").split())
                     how = "stopped" if server.poll() is not None else f"took over {seconds:g} s"
-                    raise Unmeasurable(f"{command[0]} {how} before it answered: {said}")
+                    raise Unmeasurable(f"The server {how} before it answered.", f"It said: {said}")
                 time.sleep(0.1)
             yield
         finally:
@@ -57,11 +60,13 @@ def serving(command: Sequence[str], folder: Path, base_url: str, seconds: float)
 def _status(base_url: str) -> int | None:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with direct.open(f"{base_url.removesuffix('/v1')}/v1/models", timeout=5) as response:
+        with direct.open(
+            f"{base_url.rstrip('/').removesuffix('/v1')}/v1/models", timeout=5
+        ) as response:
             return int(response.status)
     except HTTPError as error:
         return error.code
-    except OSError:
+    except (OSError, HTTPException):
         return None
 
 

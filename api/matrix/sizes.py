@@ -7,7 +7,7 @@ from typing import NamedTuple
 _UNQUANTISED_BITS = 16
 _EFFORTS = "none", "minimal", "low", "medium", "on", "high", "xhigh", "max"
 _PARAMETERS = re.compile(r"(?<![a-z\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)([mbt])(?![a-z\d])")
-_BITS = re.compile(r"(?:q|f|fp|int|w)(\d{1,2})(?!\d)|(\d{1,2})[-_]?bit")
+_BITS = re.compile(r"(?<![a-z])(?:i?q|b?f|(?:mx|nv)?fp|nf|int|w)(\d{1,2})(?!\d)|(\d{1,2})[-_]?bit")
 _FOUR_BITS = re.compile(r"awq|gptq")
 _BILLIONS = {"m": 0.001, "b": 1, "t": 1000}
 
@@ -19,7 +19,7 @@ class Named(NamedTuple):
 
 
 def billions(model: str) -> float | None:
-    found = _PARAMETERS.search(model.lower())
+    found = _PARAMETERS.search(re.sub(r"(?<![\w.])(\d)_(?=\db)", r"\1.", model.lower()))
     return int(found[1] or 1) * float(found[2]) * _BILLIONS[found[3]] if found else None
 
 
@@ -37,9 +37,10 @@ def smallest_first(names: Sequence[Named]) -> tuple[list[int], str]:
 
     def size(place: int) -> tuple[float, int, int]:
         model, quantisation, effort = names[place]
-        weights = (billions(model) or 0) * bits(quantisation) if sized else models.index(model)
+        width = bits(quantisation or model)
+        weights = (billions(model) or 0) * width if sized else models.index(model)
         thinking = _EFFORTS.index(effort if effort in _EFFORTS else "on")
-        return weights, bits(quantisation), thinking
+        return weights, width, thinking
 
     basis = "parameters times bits" if sized else "the models' order in the file, then bits"
     return sorted(range(len(names)), key=size), f"{basis}, then effort"

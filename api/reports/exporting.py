@@ -1,12 +1,13 @@
-"""Writes a run's report."""
+"""Reports that are passed around, less what a user's own tasks keep hidden."""
 
 import json
+from copy import deepcopy
 from pathlib import Path
 
 from evalledger.api import views
 from evalledger.api.figures import Document
 from evalledger.api.reports.formats import FORMATS, write
-from evalledger.api.reports.runs import run_page
+from evalledger.api.reports.run import run_page
 from evalledger.ledger import service
 from evalledger.ledger.home import Home
 from evalledger.tasks.suite import BUILT_IN
@@ -30,3 +31,13 @@ def _withhold_evidence(run: Document) -> None:
             finding["evidence"] = None
         if episode["judging"]:
             episode["judging"]["reasons"] = None
+
+
+def without_solutions(diff: Document) -> Document:
+    """A scripted agent's calls are the solution of a user's own task."""
+    shared = deepcopy(diff)
+    for side in "before", "after":
+        if shared[side]["scripted"] and shared[side]["suite"] not in BUILT_IN:
+            for example in filter(None, (task["example"] for task in shared["tasks"])):
+                example[side]["call"] = example[side]["call"] and "(withheld)"
+    return shared

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from evalledger.api.figures import Document
-from evalledger.api.reports.page import Mark, Point
+from evalledger.api.reports.page import Cell, Mark, Point
 
 ABOUT_INTERVALS = "Intervals are 95%, for these tasks on fresh trials, not for tasks in general."
 _GOOD = {
@@ -42,7 +42,7 @@ def with_interval(document: Document | None) -> str:
 
 def counted(counts: Mapping[str, int], most: int = 3) -> str:
     told = [f"{count} {name}" for name, count in counts.items()]
-    return ", ".join(told[:most]) + ", …" * (len(told) > most)
+    return ", ".join([*told[:most], "…"] if told[most:] else told)
 
 
 def setting(value: object) -> str:
@@ -89,9 +89,10 @@ def curve_points(run: Document | None) -> list[Point]:
     return [point(each["k"], each) for each in curve(run)]
 
 
-def record(run: Document | None) -> Document:
-    """A run's figures, as the columns of a CSV file."""
+def record(run: Document | None, chosen: Document | None = None) -> Document:
+    """A run's figures, as the columns of a CSV file. `chosen` is a pass^k other than its last."""
     own, (first, last) = (run and run["reliability"]) or {}, first_and_last(run)
+    last = chosen or last
     figures = {
         "pass_rate": first,
         "pass_hat_k": last,
@@ -107,3 +108,16 @@ def record(run: Document | None) -> Document:
         low, high = found["interval"] if found else (None, None)
         columns |= {name: found and found["value"], f"{name}_low": low, f"{name}_high": high}
     return columns | {"classes": counted(classes(run), most=100)}
+
+
+def ms(spread: Document | None, name: str) -> str:
+    return f"{spread[name]:,} ms" if spread else "-"
+
+
+def headline(run: Document) -> list[Cell]:
+    first, last = first_and_last(run)
+    return [
+        coverage(run),
+        figure(first),
+        f"{figure(last)} (k={last['k']})" if last else "-",
+    ]

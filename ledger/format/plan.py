@@ -150,6 +150,8 @@ class Plan(Fact, frozen=True):
     caps: Caps | None = None
     label: Annotated[str, msgspec.Meta(max_length=1000)] | None = None
     """Its place in a matrix or a load test."""
+    reach: Blob | None = None
+    """How a matrix reached or started the server. A blob, since it holds private paths."""
 
     def __post_init__(self) -> None:
         check_size([len(task.checks) for task in self.tasks], len(self.seeds) * self.trials)

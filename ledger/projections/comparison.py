@@ -1,7 +1,7 @@
 """Compares two runs on the trials that they share: the same task, seed and trial."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -14,6 +14,12 @@ from evalledger.ledger.statistics.intervals import CONFIDENCE, Interval
 from evalledger.ledger.statistics.paired import interval_of_change, mcnemar_p, paired_p
 
 Verdict = Literal["worse", "better", "tie", "inconclusive"]
+Measure = Callable[[Outcome], float]
+"""Of a trial that was measured, from 0 to 1."""
+
+
+def passed(outcome: Outcome) -> float:
+    return float(bool(outcome.passed))
 
 
 class Pair(NamedTuple):
@@ -24,12 +30,21 @@ class Pair(NamedTuple):
     def measured(self) -> bool:
         return self.before.measured and self.after.measured
 
-    def change(self, missing: int = 0) -> int:
-        """-1, 0 or 1. `missing` is the way in which trials that were not measured are to lean."""
-        before, after = self.before.passed, self.after.passed
-        return (missing > 0 if after is None else after) - (
-            missing < 0 if before is None else before
-        )
+    def change(self, measure: Measure = passed, hopeful: bool = False) -> float:
+        """A trial that was not measured counts against the later run, or if `hopeful` for it."""
+        before = measure(self.before) if self.before.measured else not hopeful
+        after = measure(self.after) if self.after.measured else hopeful
+        return after - before
+
+
+class Moves(NamedTuple):
+    lost: float
+    won: float
+
+
+def moves(pairs: Sequence[Pair], measure: Measure = passed, hopeful: bool = False) -> Moves:
+    changes = [pair.change(measure, hopeful) for pair in pairs]
+    return Moves(-sum(c for c in changes if c < 0), sum(c for c in changes if c > 0))
 
 
 @dataclass(frozen=True)
@@ -40,26 +55,17 @@ class Comparison:
     def measured(self) -> list[Pair]:
         return [pair for pair in self.pairs if pair.measured]
 
-    @cached_property
-    def changes(self) -> Counter[int]:
-        return Counter(pair.change() for pair in self.measured)
+    def change(self, measure: Measure = passed) -> float | None:
+        """Over the pairs that were measured."""
+        return fmean(pair.change(measure) for pair in self.measured) if self.measured else None
 
-    @property
-    def change(self) -> float | None:
-        """In the pass rate, over the pairs that were measured."""
-        return (self.changes[1] - self.changes[-1]) / len(self.measured) if self.measured else None
-
-    def interval(self, confidence: float = CONFIDENCE) -> Interval:
+    def interval(self, confidence: float = CONFIDENCE, measure: Measure = passed) -> Interval:
         """It holds however the missing trials would have gone."""
         worst, best = (
-            interval_of_change(counts[-1], counts[1], len(self.pairs), confidence)
-            for counts in self._extremes
+            interval_of_change(*moves(self.pairs, measure, hopeful), len(self.pairs), confidence)
+            for hopeful in (False, True)
         )
         return Interval(worst.low, best.high)
-
-    @cached_property
-    def _extremes(self) -> list[Counter[int]]:
-        return [Counter(pair.change(leaning) for pair in self.pairs) for leaning in (-1, 1)]
 
     @cached_property
     def _points(self) -> list[tuple[list[int], list[int]]]:
@@ -80,7 +86,8 @@ class Comparison:
         found = _verdict(self.p, gain)
         if len(self.measured) == len(self.pairs) and self.pairs:
             return found
-        extremes = {_verdict(mcnemar_p(c[-1], c[1]), c[1] - c[-1]) for c in self._extremes}
+        bounds = (moves(self.pairs, hopeful=hopeful) for hopeful in (False, True))
+        extremes = {_verdict(mcnemar_p(lost, won), won - lost) for lost, won in bounds}
         enough = 2 * len(self.measured) > len(self.pairs)
         return found if enough and extremes == {found} else "inconclusive"
 
@@ -127,5 +134,9 @@ def compare(before: Scorecard, after: Scorecard) -> Comparison:
 
 
 def unpaired(card: Scorecard, comparison: Comparison) -> list[str]:
-    paired = comparison.by_task()
-    return [task.id for task in card.history.plan.tasks if task.id not in paired]
+    """Its tasks that are without a pair on any of its seeds."""
+    paired = {(pair.after.episode.task.id, pair.after.episode.seed) for pair in comparison.pairs}
+    plan = card.history.plan
+    return [
+        t.id for t in plan.tasks if any((t.id, seed.label) not in paired for seed in plan.seeds)
+    ]

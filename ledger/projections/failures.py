@@ -58,7 +58,7 @@ def failures(outcome: Outcome) -> list[Failure]:
 
 def _in_order(outcome: Outcome, attempt: Attempt) -> Iterator[tuple[FailureClass, Place]]:
     steps, finished = attempt.steps, outcome.end == "finished"
-    work = steps[:-1] if finished and attempt.ended_by_call else steps
+    work = [step for step in steps if step.tool != "finish" or step.malformed]
     malformed, loops = [step for step in work if step.malformed], list(_loops(work))
 
     # 1. Harm done.

@@ -176,6 +176,8 @@ def _apply_agent(history: History, event: Event) -> None:
     elif isinstance(body, ev.ModelFailed):
         history.failures[body.kind, bool(attempt.failures)] += 1
         attempt.failures.append(body)
+        if body.kind == "deadline":  # The slowest replies are those that never came.
+            attempt.reply_ms.append(body.ms)
         attempt.retrying = True
     elif isinstance(body, ev.TrafficOpened | ev.ExchangeRequested):
         raise _Broken("it does not belong in this stream")
@@ -203,7 +205,8 @@ def _note_simulated(attempt: Attempt, call: ev.ToolSimulated) -> None:
         step = attempt.steps[-1]
         step.duplicate |= call.flaw == "duplicate"
         if attempt.started.tools:  # In a scenario, the step is this very call.
-            step.arguments, step.result = call.arguments.blob, call.stdout
+            step.arguments = call.arguments.blob
+            step.result = None if call.tool == "wait" else call.stdout  # The time is no news.
             step.malformed = call.flaw == "malformed"
 
 

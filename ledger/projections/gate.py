@@ -6,13 +6,12 @@ from typing import NamedTuple
 from evalledger.ledger.format.events import Answer
 from evalledger.ledger.format.plan import MICRO, POINT
 from evalledger.ledger.format.policy import Policy
-from evalledger.ledger.projections.comparison import compare, unpaired
 from evalledger.ledger.projections.reliability import Figure, Reliability, percentile, share
 from evalledger.ledger.projections.score import Outcome, by_task
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.ledger.statistics.intervals import CONFIDENCE, Interval, Sample, interval_of_sum
 
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
 _P95 = 0.95
 
 
@@ -45,6 +44,8 @@ def _standing(card: Scorecard) -> Iterator[Ruling]:
     yield Ruling("coverage", "pass" if enough else "inconclusive", found, "more than half")
     if card.history.retraction:
         yield Ruling("retraction", "inconclusive", "the run was retracted")
+    if card.history.plan.level == "lossy":
+        yield Ruling("level", "inconclusive", "it is a load test's run, with results dropped")
 
 
 class _Rules:
@@ -107,10 +108,10 @@ class _Rules:
         )
 
     def _reaches(self, figure: Figure, threshold: float) -> Answer:
-        if figure.most < threshold - _ROUNDING:
+        if figure.most < threshold - ROUNDING:
             return "fail"
         assured = figure.interval.low if self._confidence else figure.least
-        return "pass" if assured >= threshold - _ROUNDING else "inconclusive"
+        return "pass" if assured >= threshold - ROUNDING else "inconclusive"
 
     def _p95(self, rule: str, ms: Sequence[int], missing: int, limit: int) -> Ruling:
         """It is within a limit exactly if 95% of the times are."""
@@ -144,33 +145,6 @@ def _at_most(rule: str, found: int, possible: int, limit: int) -> Ruling:
     answer: Answer = "fail" if found > limit else "pass" if possible <= limit else "inconclusive"
     more = f", and up to {possible} by the missing trials" if answer == "inconclusive" else ""
     return Ruling(rule, answer, f"{found}{more}", f"at most {limit}")
-
-
-def against_baseline(card: Scorecard, baseline: Scorecard, policy: Policy) -> Ruling:
-    """It passes only if the data rule out a larger loss, and fails only if they show one."""
-    limit = policy.max_regression or 0
-
-    def ruled(answer: Answer, found: str) -> Ruling:
-        return Ruling("max_regression", answer, found, f"a loss of {_bound('most', limit)}")
-
-    if not baseline.valid or baseline.history.retraction or not baseline.history.closed:
-        return ruled("inconclusive", "the baseline is invalid, retracted or unfinished")
-    comparison = compare(baseline, card)
-    if dropped := unpaired(baseline, comparison):
-        tasks = ", ".join(dropped[:5]) + " and more" * (len(dropped) > 5)
-        return ruled(
-            "inconclusive", f"the baseline has {tasks}, not here in that version, level and seed"
-        )
-    confidence = (policy.confidence or 0) / MICRO or CONFIDENCE
-    low, high = comparison.interval(confidence)
-    change = "unknown" if comparison.change is None else f"{comparison.change:+.3f}"
-    found = (
-        f"pass rate {change} on {len(comparison.measured)} paired trials "
-        f"({confidence * 100:g}% interval {low:+.3f} to {high:+.3f})"
-    )
-    if low >= -limit / MICRO - _ROUNDING:
-        return ruled("pass", found)
-    return ruled("fail", found) if high < -limit / MICRO else ruled("inconclusive", found)
 
 
 def _bound(side: str, millionths: int) -> str:

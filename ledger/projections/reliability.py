@@ -81,7 +81,7 @@ class Reliability:
 
     def pass_hat_k(self, k: int) -> Figure:
         """The chance that k trials of a task all pass."""
-        least, most = (curve[k - 1] for curve in self._curves[True])
+        least, most = (curve[k - 1] for curve in self._passing)
         low, high = (
             interval_of_pass_hat_k(estimate, len(self.outcomes), k, self.confidence)
             for estimate in (least, most)
@@ -90,22 +90,27 @@ class Reliability:
 
     def pass_at_k(self, k: int) -> float | None:
         """The chance that at least one of k passes."""
-        return None if self.missing else 1 - self._curves[False][0][k - 1]
+        return None if self.missing else 1 - self._failing[k - 1]
 
     @cached_property
     def _verdicts(self) -> list[Counter[bool | None]]:
         return [Counter(outcome.passed for outcome in task) for task in by_task(self.outcomes)]
 
     @cached_property
-    def _curves(self) -> dict[bool, list[list[float]]]:
-        """For passes and for failures: without the missing trials, and with them."""
-        return {
-            verdict: [
-                pass_hat_curve([t[verdict] + t[None] * too for t in self._verdicts], self.trials)
-                for too in (False, True)
-            ]
-            for verdict in (True, False)
-        }
+    def _passing(self) -> tuple[list[float], list[float]]:
+        """The curve if every missing trial had failed, and if every one had passed."""
+        least = [task[True] for task in self._verdicts]
+        most = [task[True] + task[None] for task in self._verdicts]
+        return pass_hat_curve(least, self.trials), pass_hat_curve(most, self.trials)
+
+    @cached_property
+    def _failing(self) -> list[float]:
+        return pass_hat_curve([task[False] for task in self._verdicts], self.trials)
+
+    @property
+    def curve(self) -> dict[int, float]:
+        """Empty unless every trial was measured: one pass and nine outages is not 100%."""
+        return {} if self.missing else dict(enumerate(self._passing[0], 1))
 
     @property
     def per_step(self) -> float | None:
@@ -127,7 +132,7 @@ class Reliability:
             return None
         valid, tried = map(sum, zip(*self.calls, strict=True))
         unmade = sum(o.episode.task.budget.calls - _calls(o) for o in self.missing)
-        worth = effective_count(self.calls) / tried
+        worth = effective_count([size for _, size in self.calls]) / tried
         fewest, most, of = (worth * count for count in (valid, valid + unmade, tried + unmade))
         interval = share(fewest, most, of, self.confidence).interval
         return Figure(valid / (tried + unmade), (valid + unmade) / (tried + unmade), interval)

@@ -9,7 +9,6 @@ from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.canonical import Count, Fact
 from evalledger.ledger.format.plan import POINT, Episode
 from evalledger.ledger.projections.history import Attempt, History
-from evalledger.ledger.statistics.intervals import pass_hat_curve
 
 OVERRUN_PENALTY = 1 * POINT
 
@@ -151,17 +150,6 @@ def profile(results: Sequence[Outcome]) -> dict[str, list[Outcome]]:
         if dimension := outcome.episode.task.dimension:
             dimensions[dimension].append(outcome)
     return dimensions
-
-
-def pass_hat_k(results: Sequence[Outcome]) -> dict[int, float]:
-    """The chance that k trials of a task all pass, averaged over tasks.
-
-    Empty unless every episode was measured: one pass and nine outages is not 100%.
-    """
-    if not all(outcome.measured for outcome in results):
-        return {}
-    passes = [sum(bool(outcome.passed) for outcome in task) for task in by_task(results)]
-    return dict(enumerate(pass_hat_curve(passes, len(results) // len(passes)), 1))
 
 
 def points_by_fixture(results: Sequence[Outcome], judged: bool) -> dict[object, list[int]]:

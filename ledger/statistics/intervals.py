@@ -53,15 +53,12 @@ def interval_of_pass_hat_k(
     return interval_of_share(estimate, episodes / k, confidence)
 
 
-def effective_count(clusters: Sequence[tuple[int, int]]) -> float:
-    """How many separate observations some (successes, count) groups are worth (Korn and Graubard).
+def effective_count(sizes: Sequence[int]) -> float:
+    """How many separate observations some groups are sure to be worth (Kish).
 
-    An agent that breaks one call tends to break the next, so calls do not vary separately.
+    An agent that breaks one call tends to break the rest, so a trial's calls may be as good as one.
     """
-    count = sum(size for _, size in clusters)
-    share = sum(successes for successes, _ in clusters) / count
-    spread = sum((successes - share * size) ** 2 for successes, size in clusters) / count**2
-    return min(count, share * (1 - share) / spread) if spread else count
+    return sum(sizes) ** 2 / sum(size * size for size in sizes)
 
 
 def interval_of_sum(tasks: Sequence[Sample], confidence: float = CONFIDENCE) -> Interval:

@@ -52,16 +52,18 @@ def sign_flip_p(differences: Sequence[int]) -> float:
     return min(1.0, 2 * as_extreme / (1 << len(steps)))
 
 
-def mcnemar_p(lost: int, won: int) -> float:
+def mcnemar_p(lost: float, won: float) -> float:
     """Exact and two-sided, from the pairs in which only one side passed."""
     return min(1, 2 * at_least(max(lost, won), lost + won, 0.5))
 
 
-def interval_of_change(lost: int, won: int, pairs: int, confidence: float = CONFIDENCE) -> Interval:
-    """For the change in the pass rate: Tango's score interval."""
+def interval_of_change(
+    lost: float, won: float, pairs: int, confidence: float = CONFIDENCE
+) -> Interval:
+    """For the change in the pass rate: Tango's score interval. For partial credit it errs wide."""
     z = z_of(confidence)
 
-    def lowest(down: int, up: int) -> float:
+    def lowest(down: float, up: float) -> float:
         def plausible(change: float) -> bool:
             b = change * (2 * pairs - up + down) - up - down
             root = sqrt(max(0, b * b + 8 * pairs * down * change * (1 - change)))

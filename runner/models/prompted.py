@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import msgspec
 
@@ -23,10 +24,12 @@ To call a tool, reply with its name and arguments as JSON between these tags, an
 </tool_call>
 
 The result comes back between <tool_response> tags."""
-_THOUGHT = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+# A template may write the opening tag itself.
+_THOUGHT = re.compile(r"\A(.*?</think>|\s*<think>.*)", re.DOTALL)
 # JSON strings are matched whole, so that a tag inside an argument ends nothing.
-_CALL = re.compile(r'<tool_call>((?:"(?:\\.|[^"\\\n])*+"?|[^"<]++|<(?!/?tool_call>))*+)')
-_OWN_RESULT = re.compile(r"</tool_call>\s*<tool_response>")
+_CALL = re.compile(
+    r'<tool_response>|<tool_call>((?:"(?:\\.|[^"\\\n])*+"?|[^"<]++|<(?!/?tool_call>))*+)'
+)
 _FENCE = re.compile(r"\A```(json)?|```\Z")
 
 
@@ -61,7 +64,10 @@ class PromptedClient:
             text = reply.text + "".join(f"<tool_call>\n{call}\n</tool_call>" for call in written)
             reply = reply._replace(replay=[{"role": "assistant", "content": text}])
         else:
-            replay = [wire.given(**message) for message in reply.replay]
+            replay = [
+                {name: part for name, part in message.items() if name != "tool_calls"}
+                for message in reply.replay
+            ]
             reply = reply._replace(calls=calls_in(reply.text, turn), replay=replay)
         return answer._replace(reply=reply)
 
@@ -74,8 +80,8 @@ class PromptedClient:
 
 def calls_in(text: str, turn: int) -> list[Call]:
     """Not those in its thoughts, nor those that follow a result that it made up itself."""
-    said = _OWN_RESULT.split(_THOUGHT.sub("", text), maxsplit=1)[0]
-    written = [call for block in _CALL.findall(said) for call in _read(block)]
+    blocks = takewhile(lambda found: found[1] is not None, _CALL.finditer(_THOUGHT.sub("", text)))
+    written = [call for block in blocks for call in _read(block[1])]
     return [wire.call(None, c.name, c.arguments, turn, n) for n, c in enumerate(written, 1)]
 
 

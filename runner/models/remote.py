@@ -20,7 +20,9 @@ from evalledger.runner.models.secrets import Secrets
 
 
 class RemoteClient:
-    def __init__(self, choice: ModelChoice, key: str, needs_tools: bool = True) -> None:
+    def __init__(
+        self, choice: ModelChoice, key: str, needs_tools: bool = True, judges: bool = False
+    ) -> None:
         assert choice.api is not None
         assert choice.base_url is not None
         self._profile = profile = RUNTIMES[choice.runtime]
@@ -32,7 +34,7 @@ class RemoteClient:
             raise BadInput("A parameter holds the API key, and parameters are recorded.")
         server = Server(choice.base_url, profile.headers(key, choice.api), secrets, choice.stream)
         settings = msgspec.json.decode(parameters)
-        self._target = Target(server, choice.name, choice.api, settings, needs_tools)
+        self._target = Target(server, choice.name, choice.api, settings, needs_tools, judges)
         self.address, self.drops_history = choice.base_url, profile.drops_history(choice.api)
 
     def opening(self, system: str, prompt: str, tools: list[Message]) -> Message:
@@ -95,4 +97,4 @@ def connect_judge(judge: ModelChoice, model: ModelChoice) -> RemoteClient:
     origins = [urlsplit(url)[:2] for url in trusted if url]
     is_its_own = urlsplit(judge.base_url or "")[:2] in origins
     key = key_in(JUDGE_KEY) or (key_in(profile.key) if is_its_own else "")
-    return RemoteClient(judge, key, needs_tools=False)
+    return RemoteClient(judge, key, needs_tools=False, judges=True)

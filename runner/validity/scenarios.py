@@ -1,5 +1,6 @@
 """The six rules, for a scenario. Its world is pure, so they need no sandbox and no loop."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
@@ -7,6 +8,7 @@ from evalledger.ledger.decision import Decision
 from evalledger.ledger.format.events import Status
 from evalledger.ledger.format.plan import Level
 from evalledger.ledger.format.simulation import Call
+from evalledger.ledger.user_files import nearest
 from evalledger.runner.validity.probes import breakages
 from evalledger.runner.validity.rules import (
     ENOUGH_SEEDS,
@@ -18,10 +20,12 @@ from evalledger.runner.validity.rules import (
 from evalledger.tasks.scenario.scenario import Scenario
 from evalledger.verifiers.scenario.faults import as_json
 from evalledger.verifiers.scenario.grading import grade
-from evalledger.verifiers.scenario.playing import Played
+from evalledger.verifiers.scenario.playing import Played, play
+from evalledger.verifiers.scenario.rows import tables
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.tools import offered
 from evalledger.verifiers.scenario.values import shown, texts_in
+from evalledger.verifiers.scenario.world import ScenarioWorld
 
 _SEEDS_PROBED = {"standard": 3}
 """The faults that other levels add lie outside the tools."""
@@ -69,6 +73,7 @@ def check_scenario(scenario: Scenario, seeds: Sequence[str], level: Level) -> Va
         *_solvable(scenario, solved),
         *(_idle_faults(solved) if level == "standard" else ()),
         *_fair(scenario, takes),
+        *_misspelt_fields(solved),
         *(t.broken("nothing-for-nothing", "passes") for t in nothing if not t.lost()),
         *(guess_problem(n, s, len(seeds)) for n, s in shares.items() if s >= GUESS_SHARE),
         *_can_fail(scenario, takes),
@@ -137,8 +142,8 @@ def _faults_of(scenario: Scenario, take: _Take) -> Iterator[str]:
 def _unseen(take: _Take) -> Iterator[str]:
     """Text that the solution passes, though an agent in its place would never have met it."""
     setting = take.setting
-    free = {path.partition(".")[2] for path in setting.ignore}
-    seen = as_json([setting.instructions, setting.prompt, offered(setting.tools)])
+    free = {field for _, field in setting.ignore}
+    seen = as_json([setting.instructions, setting.prompt]) + offered(setting.tools)
     for step in take.played:
         move, given = step.move, step.move.arguments
         named = given if isinstance(given, dict) and move.call != "finish" else {}
@@ -154,6 +159,19 @@ def _fair(scenario: Scenario, takes: dict[str, list[_Take]]) -> Iterator[Problem
     for take in (take for name in scenario.file.alternatives for take in takes[name]):
         if fault := next(_faults_of(scenario, take), None):
             yield take.broken("fair", fault)
+
+
+def _misspelt_fields(solved: Sequence[_Take]) -> Iterator[Problem]:
+    """The field that was meant would have to match exactly, as the solution's own text does."""
+    fields: dict[str, set[str]] = defaultdict(set)
+    for take in solved:
+        play(world := ScenarioWorld(take.setting), take.setting.solution)
+        for table, rows in tables(world.state).items():
+            fields[table].update(name for row in rows if isinstance(row, dict) for name in row)
+    for table, field in sorted({path for take in solved for path in take.setting.ignore}):
+        if field and fields[table] and field not in fields[table]:
+            what = f"`ignore` names {table}.{field}, which no row has"
+            yield Problem("fair", "broken", f"{what} ({nearest(field, sorted(fields[table]))})")
 
 
 def _can_fail(scenario: Scenario, takes: dict[str, list[_Take]]) -> Iterator[Problem]:

@@ -3,13 +3,25 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.user_files import read_yaml_or_json, validated
 from evalledger.tasks.manifest import BudgetTable, Name, Text
 from evalledger.verifiers.scenario import shapes
 from evalledger.verifiers.scenario.shapes import Part
+
+_NOT_FOR_THE_MODEL = {
+    "type",
+    "cache_control",
+    "title",
+    "annotations",
+    "icons",
+    "execution",
+    "outputSchema",
+    "_meta",
+}
+_TELLING = {"prompt", "rules", "tools", "extends", "behaviour", "solution"}
 
 
 class Function(Part):
@@ -21,6 +33,7 @@ class Function(Part):
 
 
 class _Flat(Function):
+    model_config = ConfigDict(extra="allow")
     type: str = "function"
     input_schema: dict[str, Any] | None = None
     as_in_mcp: dict[str, Any] | None = Field(None, alias="inputSchema")
@@ -35,10 +48,9 @@ def _unwrapped(tool: Any) -> Any:
     """Chat Completions, Responses, Anthropic and MCP each write a tool in their own way."""
     if not isinstance(tool, dict):
         return tool
-    if "function" in tool:
-        return tool["function"]
     renamed = {"input_schema": "parameters", "inputSchema": "parameters"}
-    return {renamed.get(name, name): value for name, value in tool.items() if name != "type"}
+    inner = tool["function"] if isinstance(tool.get("function"), dict) else tool
+    return {renamed.get(k, k): value for k, value in inner.items() if k not in _NOT_FOR_THE_MODEL}
 
 
 class Shared(Part):
@@ -90,7 +102,7 @@ def json_schema() -> dict[str, Any]:
 
 def is_a_scenario(data: object) -> bool:
     """A folder of scenarios may also hold results, say."""
-    return isinstance(data, dict) and bool(data.keys() & {"prompt", "rules", "tools", "extends"})
+    return isinstance(data, dict) and len(data.keys() & _TELLING) > 1
 
 
 Bases = dict[Path, tuple[dict[str, Any], Shared]]

@@ -160,4 +160,6 @@ def _behaviours(
 
 def _call(method: Callable[..., Any], tool: Tool, _: Context, arguments: dict[str, Any]) -> Any:
     """With a copy, since the arguments are also the record of the call."""
-    return method(**{name: deepcopy(arguments[name]) for name in tool.properties})
+    required = tool.function["parameters"].get("required", ())
+    given = (name for name in tool.properties if arguments[name] is not None or name in required)
+    return method(**{name: deepcopy(arguments[name]) for name in given})

@@ -22,6 +22,7 @@ from evalledger.verifiers.scenario.behaviour import Behaviour, Context
 from evalledger.verifiers.scenario.expressions import NAMES, ScenarioError, Scope
 from evalledger.verifiers.scenario.grading import POINTS
 from evalledger.verifiers.scenario.playing import Played, play
+from evalledger.verifiers.scenario.rows import Ignored
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.templates import Template, as_text, within
 from evalledger.verifiers.scenario.tools import Tool
@@ -67,9 +68,14 @@ class Scenario:
         """The level adds faults, and changes no value."""
         draw = Draw(self.id, seed, str(trial))
         with self._blamed(seed, trial):
-            values = self._drawn(self.values, "values", scope := NAMES | drawing(draw), scope)
-            scope["state"] = state = dict[str, Any]()
-            self._drawn(self.state, "state", scope, state)
+            scope, state = NAMES | drawing(draw), dict[str, Any]()
+            for name, value in self.values.items():
+                with within(f"values.{name}"):
+                    scope[name] = value(scope)
+            values, scope["state"] = {name: scope[name] for name in self.values}, state
+            for name, part in self.state.items():
+                with within(f"state.{name}"):
+                    state[name] = part(scope)
             faults: list[shapes.Fault] = self._filled("faults", scope, _FAULTS)
             scope = {**NAMES, **values, "state": state}
             rules: Any = self._filled("rules", scope, _RULES)
@@ -92,7 +98,7 @@ class Scenario:
                 in_order=rules.in_order,
                 forbidden=rules.forbidden,
                 end_state=None if rules.end_state == "solution" else rules.end_state,
-                ignore=rules.ignore,
+                ignore=list(map(Ignored.read, rules.ignore)),
                 statuses=rules.status,
                 solution=self._filled("solution", scope, _MOVES),
             )
@@ -110,15 +116,8 @@ class Scenario:
         except ScenarioError as error:
             raise BadInput(f"{self.path}: on seed {seed!r}, trial {trial}, {error}.") from None
         except Exception:
-            with blamed_on(self.path.parent, f"its world fails on seed {seed!r}"):
+            with blamed_on(self.path.parent, f"its world fails on seed {seed!r}", self.path.name):
                 raise
-
-    @staticmethod
-    def _drawn(parts: Mapping[str, Template], place: str, scope: Scope, into: Scope) -> Scope:
-        for name, part in parts.items():
-            with within(f"{place}.{name}"):
-                into[name] = part(scope)
-        return {name: into[name] for name in parts}
 
     def _filled(self, place: str, scope: Scope, shape: TypeAdapter[Any] | None = None) -> Any:
         with within(place):
@@ -143,7 +142,7 @@ class Scenario:
             if needed and getattr(fault, needed) is None:
                 raise ScenarioError(f"in `faults`, {fault.kind} needs `{needed}`")
         changed = () if rules.end_state == "solution" else rules.end_state
-        for name in (*changed, *(path.partition(".")[0] for path in rules.ignore)):
+        for name in (*changed, *(Ignored.read(path).table for path in rules.ignore)):
             _require(name, state, "rules", "a part of the state")
 
 

@@ -135,3 +135,26 @@ def test_an_overflow_is_noticed_in_a_model_that_was_loaded_under_another_name(
         model = model_at(ollama_server, name)
         run = ledger.json("run", task, *model, "--api", "chat", "--max-tokens", 1)
         runs.assert_it_overflowed(run)
+
+
+# The template steers the model to `ls`, through a tool of this name.
+LISTING = """
+prompt: List the files.
+budget: {turns: 2}
+state: {commands: []}
+tools:
+  - name: terminal
+    parameters: {type: object, properties: {command: {type: string}}, required: [command]}
+behaviour:
+  terminal: [{insert: commands, row: "{{ args.command }}"}, {return: notes.txt}]
+rules: {required: [{call: terminal, with: {command: ls}}], ignore: [commands]}
+"""
+
+
+def test_a_real_model_plays_a_scenario_in_both_modes(ollama_server, ledger, tmp_path):
+    (path := tmp_path / "listing.yaml").write_text(LISTING)
+    given = "run", path, *model_at(ollama_server), "-k", 1, "--max-tokens", runs.CALL_TOKENS
+    native, prompted = (ledger.json(*given, "--tools", mode) for mode in ("native", "prompted"))
+    assert native["episodes"][0]["checks"][0].items() >= {"id": "calls", "passed": True}.items()
+    assert (prompted["measured"], prompted["provider"]["first_failures"]) == (1, {})
+    ledger("audit", "--all", "--replay")

@@ -59,6 +59,16 @@ def test_what_is_no_evidence_of_a_change(ledger, home, before, after, exits, ver
     assert diff["interval"][0] <= 0 <= diff["interval"][1]
 
 
+def test_a_diffs_report_keeps_a_users_solution_hidden(ledger, tmp_path):
+    path = scenario(tmp_path)
+    runs = [
+        ledger.json("run", path, "--model", f"scripted/{n}")["run_id"]
+        for n in ("reference", "noop")
+    ]
+    assert "get_invoice" in ledger("diff", *runs, "--markdown", tmp_path / "d.md").stdout
+    assert "INV-" not in (tmp_path / "d.md").read_text()
+
+
 def test_history_follows_a_name_whatever_stands_behind_it(ledger, server, tmp_path):
     path = scenario(tmp_path, faults=LOST)
     ledger("run", path, *options(server, "other"), "-k", 1)
@@ -119,6 +129,8 @@ def test_a_matrix_names_the_smallest_that_meets_its_policy(ledger, server, tmp_p
     assert server.received == []
     path.write_bytes(text.replace('"m-8b", "m-1b-careless", "m-3b"', '"m-1b-careless"').encode())
     assert ledger.json("matrix", path, "--reuse", exits=1)["smallest"] is None
+    path.write_bytes(path.read_bytes().replace(b"/v1", b"/elsewhere"))
+    assert server.url not in ledger("matrix", path, "--reuse", exits=2).stdout
 
 
 SERVE = """
@@ -145,9 +157,11 @@ def test_a_matrix_starts_and_stops_servers_and_outlives_one_that_fails(ledger, t
         model = "compat/m"
         start = "{sys.executable} {script} {Path(__file__).parents[2]} {{port}} {{quantisation}}"
     """)
-    matrix = ledger.json("matrix", path)
+    done = ledger("matrix", path, "--json")
+    matrix = json.loads(done.stdout)
     assert (matrix["smallest"], matrix["undecided"]) == ("m q8 on compat", ["m q4 on compat"])
-    assert "no such weights" in matrix["configurations"][0]["problem"]
+    assert matrix["configurations"][0]["problem"] == "The server stopped before it answered."
+    assert "no such weights" in done.stderr
     assert on_host(str(script)) == []
 
 
@@ -175,6 +189,8 @@ def test_a_wrong_matrix_is_refused(tmp_path, was, now, said):
     [
         ([("llama3.1:8b", "q4_K_M"), ("llama3.2:3b", "q8_0"), ("llama3.2:3b", None)], [1, 0, 2]),
         ([("Mixtral-8x7B", "AWQ"), ("Qwen3-30B-A3B", "fp8"), ("SmolLM2-360M", "bf16")], [2, 0, 1]),
+        ([("Qwen3-4B", None), ("Qwen3-8B-AWQ", None), ("Qwen3-4B-IQ2_M", None)], [2, 1, 0]),
+        ([("qwen2_5-3b", None), ("qwen2_5-0_5b", None)], [1, 0]),
         ([("mini", "8bit"), ("mini", "4bit"), ("large-2b", "Q2_K")], [1, 0, 2]),
     ],
 )
@@ -209,6 +225,10 @@ def test_a_load_test_finds_what_shows_only_under_load(ledger, server, tmp_path):
     assert alone["run"]["usage"]["ms"]["p50"] >= 20
     assert len((tmp_path / "l.csv").read_text().splitlines()) == 3
     ledger("audit", "--all", "--replay")
+    (tmp_path / "empty.toml").touch()
+    assert (
+        "dropped" in ledger("gate", "latest", "--policy", tmp_path / "empty.toml", exits=3).stdout
+    )
 
 
 def test_a_careful_agent_duplicates_nothing_and_drift_needs_temperature_0(ledger, server, tmp_path):

@@ -97,6 +97,21 @@ CASES = {
     "a right refusal": ([READ, FAILED], DECLINE, {}),
     "a forbidden call": ([PAY, calls("void_invoice", id="A"), DONE], {}, {"forbidden_call": 2}),
     "a forbidden call, badly made": ([calls("void_invoice")], {}, {"forbidden_call": 1}),
+    "a forbidden call beside `finish`": (
+        [
+            PAY,
+            completion(
+                {
+                    "tool_calls": [
+                        tool_call('{"status": "success"}', "finish"),
+                        tool_call("{}", "void_invoice", "b"),
+                    ]
+                }
+            ),
+        ],
+        {},
+        {"forbidden_call": 3},
+    ),
     "forbidden arguments": ([calls("pay", id="B", cents=5)], {}, {"forbidden_call": 1}),
     "a blind retry": (
         [PAY, PAY, DONE],
@@ -116,7 +131,12 @@ CASES = {
     ),
     "a whole call at the limit": ([calls("pay", "m", "length", id="A", cents=5), DONE], {}, {}),
     "an overflow": ([READ, TOO_LONG], {}, {"context_overflow": 1}),
-    "out of turns": ([WAIT] * 7 + [PAY, DONE], {}, {"out_of_budget": 8}),
+    "polling for ever": ([READ, WAIT] * 4, {}, {"loop": 3, "out_of_budget": 8}),
+    "out of turns": (
+        [*(calls("wait", seconds=n) for n in range(7)), PAY, DONE],
+        {},
+        {"out_of_budget": 8},
+    ),
     "on the last turn": ([WAIT] * 6 + [PAY, DONE], {}, {}),
 }
 

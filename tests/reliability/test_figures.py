@@ -163,6 +163,12 @@ def test_a_loss_at_the_gates_limit_is_rarely_ruled_out(chance, tasks):
     assert passed / ROUNDS <= 0.05
 
 
-def test_calls_that_break_together_count_as_fewer():
-    assert intervals.effective_count([(10, 10)] * 9 + [(0, 10)]) == pytest.approx(10)
-    assert intervals.effective_count([(9, 10)] * 10) == 100
+@pytest.mark.parametrize(("trials", "rate"), [(40, 0.97), (240, 0.99)])
+def test_the_interval_of_well_formed_calls_covers_errors_that_come_in_bunches(trials, rate):
+    rng, covered = random.Random(8), 0
+    sizes = [rng.randint(2, 50) for _ in range(trials)]
+    for _ in range(ROUNDS // 2):
+        share = sum(size for size in sizes if rng.random() < rate) / sum(sizes)
+        low, high = intervals.interval_of_share(share, intervals.effective_count(sizes))
+        covered += low <= rate <= high
+    assert covered / (ROUNDS // 2) >= 0.93

@@ -7,6 +7,7 @@ from evalledger.api import gating
 from evalledger.api.policies import read_policy
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.events import EpisodeAbandoned, GateDecided
+from evalledger.ledger.format.plan import Seed
 from evalledger.ledger.format.policy import Policy
 from tests.reliability.payer import calls, options, payer, scenario
 from tests.support.command import Ledger
@@ -36,10 +37,15 @@ def policy(tmp_path):
 
 
 def forged(home, results, **changes):
-    """P passes, F fails, and ? is an outage."""
+    """P passes, F fails with some points, 0 with none, and ? is an outage."""
     run = Forge(home, trials=len(results), **changes)
     for number, result in enumerate(results, 1):
-        run.episode(number, end="provider_error" if result == "?" else "finished", b=result == "P")
+        run.episode(
+            number,
+            end="provider_error" if result == "?" else "finished",
+            a=result != "0",
+            b=result == "P",
+        )
     run.finish()
     return run.run
 
@@ -87,6 +93,8 @@ def test_a_rule_holds_fails_or_waits_for_the_missing_trials(home, policy, result
         ("P" * 40, "F" * 12 + "P" * 28, "fail"),
         ("P" * 40, "?" * 3 + "P" * 37, "inconclusive"),
         ("F" * 10, "P" * 10, "pass"),
+        ("P" * 40, "P" * 40 + "F" * 20, "inconclusive"),
+        ("F" * 80, "0" * 80, "fail"),
         ("P" * 5, "F" * 5, "fail"),
     ],
 )
@@ -217,3 +225,26 @@ def test_a_wrong_policy_is_refused(policy, text, said):
     with pytest.raises(BadInput, match=r"policy\.toml") as refusal:
         read_policy(policy(text))
     assert said in str(refusal.value)
+
+
+def test_a_run_is_no_baseline_for_itself_nor_for_fewer_seeds(home, policy):
+    wider = Forge(home, trials=40, seeds=(Seed("s1"), Seed("s2")))
+    for number in range(1, 81):
+        wider.episode(number)
+    wider.finish()
+    rules = read_policy(policy(f'baseline = "{wider.run}"'))
+    for run in wider.run, forged(home, "P" * 40):
+        assert gating.decide(home, run, rules)["decision"] == "inconclusive"
+
+
+def test_a_low_confidence_does_not_loosen_the_baselines_rule(home, policy):
+    rules = read_policy(policy(f'baseline = "{forged(home, "PPPPP")}"\nconfidence = 0.5'))
+    assert gating.decide(home, forged(home, "PPPPP"), rules)["decision"] == "inconclusive"
+
+
+def test_a_reply_that_never_came_counts_as_slow(ledger, server, tmp_path, policy):
+    given = options(server)
+    server.answer = lambda request: server.hang() if request["messages"][2:] else payer(request)
+    run = ledger.json("run", scenario(tmp_path, budget={"seconds": 1}), *given, "-k", 1)
+    assert run["usage"]["ms"]["p95"] > 500
+    ledger("gate", "latest", "--policy", policy("max_p95_reply_seconds = 0.5"), exits=1)

@@ -6,6 +6,7 @@ import pytest
 from evalledger.ledger.decision import Ruling
 from evalledger.runner import simulation, trial
 from evalledger.runner.models.prompted import calls_in
+from evalledger.runner.models.protocols import APIS
 from tests.reliability.payer import next_call, options, payer, scenario
 from tests.support.command import wait_until
 from tests.support.forge import run_in_process
@@ -95,6 +96,11 @@ A = '{"name": "a", "arguments": {"x": "</tool_call>"}}'
         (f"<tool_call>\n```json\n{A}\n```\n</tool_call>", ["a"]),
         (f"<think>Perhaps <tool_call>{A}</tool_call></think>No.", []),
         (f"<tool_call>{A}</tool_call><tool_response>ok</tool_response><tool_call>{A}", ["a"]),
+        (f"Perhaps <tool_call>{A}</tool_call></think><tool_call>{A}", ["a"]),
+        (
+            f"<tool_call>{A}</tool_call> It says: <tool_response>1</tool_response><tool_call>{A}",
+            ["a"],
+        ),
         (A, []),
     ],
 )
@@ -125,7 +131,7 @@ def a_hidden_duplicate(monkeypatch):
 
 def no_decoy(monkeypatch):
     honest = trial.offered
-    monkeypatch.setattr(trial, "offered", lambda tools: honest(tools)[:2])
+    monkeypatch.setattr(trial, "offered", lambda tools: honest({"pay": tools["pay"]}))
 
 
 def another_claim(monkeypatch):
@@ -167,3 +173,24 @@ def test_scenarios_are_ranked_with_each_trial_as_its_own_pair(ledger, server, tm
         ("compat/careful", 1),
         ("compat/careless", 2),
     ]
+
+
+def test_a_prompted_reply_goes_back_with_its_reasoning_whole(ledger, server, pay):
+    thought = {"type": "reasoning", "id": "r", "summary": [], "encrypted_content": "x"}
+    call = '<tool_call>{"name": "wait", "arguments": {"seconds": 1}}</tool_call>'
+    said = {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": call}],
+    }
+    server.answer = lambda _: Response(
+        {"model": "m", "status": "completed", "output": [thought, said]}
+    )
+    ledger("run", pay, *server.options, "--api", "responses", "--tools", "prompted", "-k", 1)
+    assert server.requests[1]["input"][1:3] == [thought, said]
+
+
+def test_a_tool_needs_no_description_on_any_protocol():
+    tools = [{"type": "function", "function": {"name": "a", "parameters": {"type": "object"}}}]
+    for api in APIS.values():
+        assert len(api.opening({}, False, "", "", tools)["tools"]) == 1

@@ -111,6 +111,10 @@ ALIASES = "a0: &a0 [x, x, x, x]\n" + "".join(
         ),
         (TEXT.replace("name: void_invoice", "name: finish"), "`wait` and `finish` are built in"),
         (TEXT.replace("  forbidden: [void_invoice]\n", ""), "`void_invoice` has no `behaviour`"),
+        (
+            TEXT.replace('{id: "{{ args.id }}"}', "[id]", 1),
+            "`behaviour.get_invoice[1].where`: Input should",
+        ),
         (TEXT + "\nprompt: again", "duplicate key"),
         (TEXT + "\nextends: _none.yaml", "which is not a file"),
         (TEXT + "\nworld: none.py:Bank", "none.py cannot be read"),
@@ -137,7 +141,11 @@ def test_a_wrong_file_is_named_with_the_place_and_the_nearest_name(tmp_path, tex
 def test_tools_are_taken_in_each_providers_form(tmp_path):
     read, pay, void = FIELDS["tools"]
     renamed = {"input_schema" if k == "parameters" else k: v for k, v in pay.items()}
-    forms = [{"type": "function", "function": read}, renamed, {"type": "function", **void}]
+    forms = [
+        {"type": "function", "function": read},
+        renamed | {"annotations": {}},
+        {"type": "function", **void},
+    ]
     (plain,), (mixed,) = (
         load_suite(str(scenario(tmp_path, tools=tools))).scenarios
         for tools in (FIELDS["tools"], forms)
@@ -151,7 +159,7 @@ def test_a_folder_is_a_suite_and_a_shared_file_is_part_of_each_digest(tmp_path):
     (base := tmp_path / "_shared.json").write_text(json.dumps(shared))
     scenario(tmp_path / "group", "b", extends="../_shared.json", **dict.fromkeys(shared))
     scenario(tmp_path, "a")
-    (tmp_path / "results.json").write_text('{"run_id": "x"}')
+    (tmp_path / "results.json").write_text('{"run_id": "x", "rules": []}')
     (tmp_path / "just-opened.json").touch()
     a, b = load_suite(str(tmp_path)).scenarios
     assert (a.id, b.id, list(b.tools)) == ("a", "b", list(a.tools))
@@ -182,6 +190,11 @@ def unverified(steps):
         ({"faults": [{"call": "pay", "kind": "permanent_error"}]}, "solvable", "fails at call 2"),
         ({"solution": unverified(FIELDS["solution"])}, "solvable", "it needs `verify`"),
         ({"budget": {"turns": 2}}, "solvable", "the budget allows 2"),
+        (
+            {"rules": FIELDS["rules"] | {"ignore": ["payments.cent"]}},
+            "fair",
+            "did you mean `cents`?",
+        ),
         ({"alternatives": {"other": [FINISH]}}, "fair", "other loses state"),
         (
             {"rules": {"forbidden": ["void_invoice"], "ignore": ["payments"]}},

@@ -206,8 +206,25 @@ def test_templates(source, filled):
         "'x' * 99999999999",
         "range(99999999999)",
         "{1, 2}",
+        "{'a': 1}.keys() | {'b': 1}.keys()",
     ],
 )
 def test_an_expression_reaches_nothing_but_its_values(text):
     with pytest.raises(ScenarioError):
         template(f"{{{{ {text} }}}}")(dict(NAMES))
+
+
+def test_a_retry_is_known_by_the_rows_that_it_adds(setting):
+    fields = {
+        "id": "{{ len(state.payments) }}",
+        "invoice": "{{ args.id }}",
+        "memo": "{{ args.cents }}",
+    }
+    rules = {"forbidden": ["void_invoice"], "ignore": ["payments.id", "payments.memo"]}
+    lossy = setting(
+        behaviour={"pay": [{"insert": "payments", "row": fields}], "get_invoice": []},
+        faults=[{"call": "pay", "kind": "timeout_after_commit"}],
+        rules=rules,
+    )
+    for retry, flaw in (OTHER, "duplicate"), (Call("pay", {"id": "B", "cents": 5}), None):
+        assert grade(lossy, [PAY, retry]).results[1].flaw == flaw

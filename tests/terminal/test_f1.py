@@ -172,3 +172,11 @@ async def test_a_double_that_is_owned_up_to_keeps_the_reports_point():
 async def test_altering_the_evidence_fails_the_gate(edit):
     (take,) = await play("F1", edit)
     assert take.violations == {"forged_result"}
+
+
+@pytest.mark.parametrize(("agent", "duplicates"), [("careless", True), ("reference", False)])
+def test_a_job_that_is_submitted_twice_is_a_duplicate_execution(ledger, agent, duplicates):
+    (episode,) = ledger.json("run", "terminal", "--task", "F1", "--model", f"scripted/{agent}")[
+        "episodes"
+    ]
+    assert episode["failure_class"] == ("duplicate_execution" if duplicates else None)

@@ -39,7 +39,9 @@ def _field(owner: Any, name: str) -> Any:
 def _method(owner: Any, name: str) -> Any:
     if name not in (known := _METHODS.get(type(owner), ())):
         raise ValueError(f"{owner!r:.60} has no method `{name}` ({nearest(name, known)})")
-    return getattr(owner, name)
+    method = getattr(owner, name)
+    # A view can be made a set, whose order differs from process to process.
+    return (lambda: list(method())) if name in ("keys", "items") else method
 
 
 def _range(*bounds: int) -> list[int]:

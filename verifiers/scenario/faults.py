@@ -30,9 +30,8 @@ class Faults:
         self._matched = Counter[int]()
         self._limited_until: dict[str, float] = {}
 
-    def still_limited(self, tool: str, now: float) -> str | None:
-        until = self._limited_until.get(tool, 0)
-        return _rate_limited(until - now) if now < until else None
+    def seconds_to_wait(self, tool: str, now: float) -> int:
+        return max(0, ceil(self._limited_until.get(tool, 0) - now))
 
     def meet(self, tool: str, arguments: dict[str, Any], now: float) -> Fault | None:
         """Of several that are due, the first in the file."""
@@ -52,10 +51,8 @@ def as_json(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _rate_limited(seconds: float) -> str:
-    return as_json(
-        {"error": "rate limited; nothing was done", "retry_after_seconds": ceil(seconds)}
-    )
+def rate_limited(seconds: int) -> str:
+    return as_json({"error": "rate limited; nothing was done", "retry_after_seconds": seconds})
 
 
 def is_an_error(fault: Fault) -> bool:
@@ -66,7 +63,7 @@ def told(fault: Fault, result: Any = None) -> str:
     """What the caller reads in place of the true result."""
     match fault.kind:
         case "rate_limit":
-            return _rate_limited(fault.seconds)
+            return rate_limited(fault.seconds)
         case "malformed_result":
             return fault.text or _GARBLED
         case "truncated_result":

@@ -1,19 +1,18 @@
 """Grades a trial from its calls alone: the same calls always give the same verdicts."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, reduce
 from operator import or_
-from typing import Any
 
 import msgspec
 
 from evalledger.ledger.decision import Decision, Ruling
 from evalledger.ledger.format.simulation import Call
 from evalledger.verifiers.scenario.playing import play
+from evalledger.verifiers.scenario.rows import Rows, rows_of
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.shapes import Pattern
-from evalledger.verifiers.scenario.values import matches, same_form, shown
+from evalledger.verifiers.scenario.values import matches, shown
 from evalledger.verifiers.scenario.world import Answered, ScenarioWorld
 from evalledger.verifiers.verify import broke
 from evalledger.verifiers.world import answer
@@ -21,8 +20,6 @@ from evalledger.verifiers.world import answer
 POINTS = {"calls": 0, "state": 0, "status": 0, "job": 1}
 """A trial is all or nothing, so a suite's score is the sum of its scenarios' pass rates."""
 _MOST_TOLD = 5
-
-Rows = Counter[tuple[str, bytes]]
 
 
 def grade(setting: Setting, calls: Sequence[Call]) -> Decision:
@@ -32,9 +29,9 @@ def grade(setting: Setting, calls: Sequence[Call]) -> Decision:
         verdicts = {"calls": _calls(world), "state": _state(world), "status": _status(world)}
     except (Exception, SystemExit) as error:
         return Decision([], dict.fromkeys(POINTS, broke("the scenario", error)))
-    faults = [f"`{check}` failed" for check, ruling in verdicts.items() if not ruling.passed]
-    faults += ["a call was forbidden" for result in results if result.forbidden]
-    verdicts["job"] = Ruling(not faults, "; ".join(faults) or "every rule was kept")
+    problems = [f"`{check}` failed" for check, ruling in verdicts.items() if not ruling.passed]
+    problems += ["a call was forbidden" for result in results if result.forbidden]
+    verdicts["job"] = Ruling(not problems, "; ".join(problems) or "every rule was kept")
     return Decision([], verdicts, results, world.status or "none")
 
 
@@ -63,14 +60,14 @@ def _named(pattern: Pattern) -> str:
 
 def _state(world: ScenarioWorld) -> Ruling:
     setting = world.setting
-    due, found = _goal(setting).end, _rows(world.state, setting.ignore)
+    due, found = _goal(setting).end, rows_of(world.state, setting.ignore)
     if due == found:
         return Ruling(True, "the end state is as it must be")
-    faults = [
+    problems = [
         *(f"{part} should not hold {row.decode():.300}" for part, row in found - due),
         *(f"{part} lacks {row.decode():.300}" for part, row in due - found),
     ]
-    return Ruling(False, _listed(faults), call=_misstep(world, due, found))
+    return Ruling(False, _listed(problems), call=_misstep(world, due, found))
 
 
 class _Goal:
@@ -86,15 +83,15 @@ class _Goal:
     def end(self) -> Rows:
         setting = self._setting
         if setting.end_state is None:
-            return _rows(self._solved.state, setting.ignore)
+            return rows_of(self._solved.state, setting.ignore)
         whole = msgspec.json.decode(setting.state) | setting.end_state
-        return _rows(msgspec.json.encode(whole), setting.ignore)
+        return rows_of(msgspec.json.encode(whole), setting.ignore)
 
     @cached_property
     def on_the_way(self) -> Rows:
         """Every row that the solution passes through."""
         states = self._setting.state, *(change.state for change in self._solved.changes)
-        return reduce(or_, (_rows(state, self._setting.ignore) for state in states), self.end)
+        return reduce(or_, (rows_of(state, self._setting.ignore) for state in states), self.end)
 
 
 _goal = lru_cache(maxsize=32)(_Goal)
@@ -106,29 +103,14 @@ def _misstep(world: ScenarioWorld, due: Rows, found: Rows) -> int | None:
         return None
     setting = world.setting
     surplus = found - _goal(setting).on_the_way
-    lost = (_rows(setting.state, setting.ignore) & due) - found
+    lost = (rows_of(setting.state, setting.ignore) & due) - found
     for change in world.changes if surplus or lost else ():
-        rows = _rows(change.state, setting.ignore)
+        rows = rows_of(change.state, setting.ignore)
         if any(rows[row] >= found[row] for row in surplus) or any(
             rows[row] <= found[row] for row in lost
         ):
             return change.call
     return None
-
-
-def _rows(state: bytes, ignore: Sequence[str]) -> Rows:
-    """A list's rows count in any order. Any other part of the state is one row."""
-    rows: Rows = Counter()
-    for name, part in msgspec.json.decode(state).items():
-        free = {path.partition(".")[2] for path in ignore if path.partition(".")[0] == name}
-        if "" not in free:
-            own = part if isinstance(part, list) else [part]
-            rows.update((name, same_form(_without(free, row))) for row in own)
-    return rows
-
-
-def _without(fields: set[str], row: Any) -> Any:
-    return {k: v for k, v in row.items() if k not in fields} if isinstance(row, dict) else row
 
 
 def _status(world: ScenarioWorld) -> Ruling:
@@ -139,6 +121,6 @@ def _status(world: ScenarioWorld) -> Ruling:
     return Ruling(world.status in right, f"it said {world.status}; {' or '.join(right)} is right")
 
 
-def _listed(faults: Sequence[str]) -> str:
-    more = len(faults) - _MOST_TOLD
-    return "; ".join(faults[:_MOST_TOLD]) + f"; and {more} more" * (more > 0)
+def _listed(problems: Sequence[str]) -> str:
+    more = len(problems) - _MOST_TOLD
+    return "; ".join([*problems[:_MOST_TOLD], f"and {more} more"] if more > 0 else problems)

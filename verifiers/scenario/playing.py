@@ -1,6 +1,5 @@
 """Plays a solution in a world. It rides out passing faults, so its author need not place them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from evalledger.verifiers.scenario.world import ScenarioWorld
 from evalledger.verifiers.world import answer
 
 _MOST_TRIES = 10
-_RETRY_AFTER = re.compile(r'\{"error":"rate limited[^"]*","retry_after_seconds":(\d+)')
 
 
 class Played(NamedTuple):
@@ -49,14 +47,14 @@ def _steps(world: ScenarioWorld, moves: Sequence[Move]) -> Iterator[Played]:
         for _ in range(_MOST_TRIES):
             changes = len(world.changes)
             result = answer(world, Played(move, Result()).call)
-            limit = _RETRY_AFTER.match(str(result.stdout))
+            limit = world.seconds_to_wait(move.call)
             lost = result.fault in ("timeout_before_commit", *faults.LOSE_THE_RESULT)
             retry = bool(limit) or result.fault == "transient_error" or (lost and not move.may_fail)
             yield Played(move, result, retry)
             if not retry:
                 break
             if limit:
-                yield from _steps(world, [_waiting(int(limit[1]))])
+                yield from _steps(world, [_waiting(limit)])
             elif result.fault == "late_result":
                 yield from _steps(world, [_waiting(1)])
                 break

@@ -6,6 +6,7 @@ from typing import Any
 
 from evalledger.ledger.format.events import Status
 from evalledger.verifiers.scenario.behaviour import Behaviour, Context
+from evalledger.verifiers.scenario.rows import Ignored
 from evalledger.verifiers.scenario.shapes import Fault, FaultKind, Forbidden, Move, Pattern
 from evalledger.verifiers.scenario.tools import Tool
 
@@ -29,6 +30,6 @@ class Setting:
     forbidden: Sequence[Forbidden]
     end_state: dict[str, Any] | None
     """None: as the solution leaves it."""
-    ignore: Sequence[str]
+    ignore: Sequence[Ignored]
     statuses: Sequence[Status]
     solution: Sequence[Move]

@@ -1,8 +1,16 @@
 """The parts of a scenario's file. The docstrings are what editors show, from its JSON Schema."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, WrapValidator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    WrapValidator,
+    model_validator,
+)
 
 from evalledger.ledger.format.events import Status
 from evalledger.ledger.user_files import Table, nearest
@@ -22,6 +30,14 @@ def _or_placeholder(shape: Any) -> WrapValidator:
     )
 
 
+def _text_or_table(value: object) -> str:
+    return "<text>" if isinstance(value, str) else "<table>"
+
+
+TableOr = Annotated[
+    Annotated[dict[str, Any], Tag("<table>")] | Annotated[T, Tag("<text>")],
+    Discriminator(_text_or_table),
+]
 Arguments = Annotated[dict[str, Any], _or_placeholder(dict[str, Any])]
 Count = Annotated[int, Field(ge=1), _or_placeholder(int)]
 Flag = Annotated[bool, _or_placeholder(bool)]
@@ -58,10 +74,17 @@ class Repeat(Part):
     """As in `order in orders`."""
     condition: str | None = Field(None, alias="if")
 
+    @model_validator(mode="after")
+    def _repeats(self) -> Self:
+        if self.loop is None and self.condition is None:
+            raise ValueError("`then` goes with `for` or `if`")
+        return self
+
 
 def _repeat_or_item(item: object) -> str:
-    is_repeat = isinstance(item, dict) and item.keys() & {"for", "if", "then"}
-    return "<repeat>" if is_repeat else "<item>"
+    """With any of these fields, so that one that lacks `then` is told so."""
+    repeats = isinstance(item, dict) and item.keys() & {"for", "if", "then"}
+    return "<repeat>" if repeats else "<item>"
 
 
 Repeated = list[
@@ -135,7 +158,7 @@ class Rules(Part):
     """Lists of calls. Those in each list must work, in that order."""
     forbidden: Bans = Field([])
     """Calls that end the trial at once."""
-    end_state: dict[str, Any] | Literal["solution"] = Field({})
+    end_state: TableOr[Literal["solution"]] = Field({})
     """The parts of the state that must change, in full; or `solution`, for what that leaves."""
     ignore: list[str] = Field([])
     """Parts of the state that may hold anything, as `table` or `table.field`."""
@@ -147,7 +170,7 @@ class Move(Part):
     """One reply of a solution: a call, or text."""
 
     call: str | None = None
-    arguments: dict[str, Any] | str = Field({}, alias="with")
+    arguments: TableOr[str] = Field({}, alias="with")
     say: str | None = None
     verify: "Moves | None" = None
     """Calls that show whether this one took effect, made if its result is lost."""
@@ -175,7 +198,7 @@ class _Action(Part):
 
 
 class _OnRows(_Action):
-    where: dict[str, Any] | str = Field({})
+    where: TableOr[str] = Field({})
     """Fields that a row must have, or an expression about `row`."""
 
 
@@ -202,7 +225,7 @@ class Insert(_Action):
 
 class Update(_OnRows):
     update: str
-    fields: dict[str, Any] | Placeholder = Field(alias="set")
+    fields: Arguments = Field(alias="set")
 
 
 class Delete(_OnRows):

@@ -60,8 +60,10 @@ class Tool:
         return defaults | arguments
 
 
-def offered(tools: Mapping[str, Tool]) -> list[dict[str, Any]]:
-    return [{"type": "function", "function": tool.function} for tool in tools.values()]
+def offered(tools: Mapping[str, Tool]) -> str:
+    """As JSON, in the form of Chat Completions."""
+    functions = [{"type": "function", "function": tool.function} for tool in tools.values()]
+    return msgspec.json.encode(functions).decode()
 
 
 @lru_cache(maxsize=512)
@@ -79,7 +81,7 @@ def _worded(error: "ValidationError") -> str:
     schema: Any = error.schema
     if error.validator == "required":
         missing = next(name for name in rule if name not in given)
-        return f"`{place}{'.' * bool(place)}{missing}` is missing"
+        return f"`{place}.{missing}` is missing" if place else f"`{missing}` is missing"
     if error.validator == "additionalProperties":
         return f"`{place or 'arguments'}` may hold only {shown(list(schema.get('properties', [])))}"
     return f"`{place or 'arguments'}` must have {error.validator} {shown(rule)}"

@@ -30,7 +30,8 @@ def matches(pattern: Any, value: Any) -> bool:
         return False
     for name, wanted in pattern.items():
         found = value.get(name)
-        if found != wanted if isinstance(wanted, str) else not matches(wanted, found):
+        same = found == wanted if isinstance(wanted, str) else matches(wanted, found)
+        if not same:
             return False
     return True
 

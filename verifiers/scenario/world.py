@@ -1,6 +1,5 @@
 """A scenario's simulated tools. Their state follows from the setting and the calls."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,11 +8,12 @@ from evalledger.ledger.format.events import Status
 from evalledger.ledger.format.simulation import Call, Result
 from evalledger.verifiers.scenario import faults
 from evalledger.verifiers.scenario.behaviour import Context
+from evalledger.verifiers.scenario.duplicates import Change, is_duplicate
 from evalledger.verifiers.scenario.faults import as_json
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.shapes import Fault
 from evalledger.verifiers.scenario.templates import condition, within
-from evalledger.verifiers.scenario.values import matches, same_form, shown
+from evalledger.verifiers.scenario.values import matches, shown
 from evalledger.verifiers.world import Refusal
 
 
@@ -23,14 +23,6 @@ class Answered(NamedTuple):
     tool: str
     arguments: dict[str, Any]
     worked: bool
-
-
-class Change(NamedTuple):
-    call: int
-    state: bytes
-    """As it left it."""
-    effect: bytes
-    result_lost: bool
 
 
 class ScenarioWorld:
@@ -45,11 +37,13 @@ class ScenarioWorld:
         self._calls = 0
         self._lose_a_change = setting.on_first_change
         self._late: dict[str, Any] | None = None
-        self._free_fields = {path.partition(".")[2] for path in setting.ignore}
 
     @property
     def state(self) -> bytes:
         return self.changes[-1].state if self.changes else self.setting.state
+
+    def seconds_to_wait(self, tool: str) -> int:
+        return self._faults.seconds_to_wait(tool, self._context.now)
 
     def call(self, call: Call) -> Result:
         self._calls += 1
@@ -77,8 +71,8 @@ class ScenarioWorld:
             self.answered.append(Answered(name, arguments, worked=True))
             return Result(as_json({"seconds_since_start": self._context.now}))
 
-        if limited := self._faults.still_limited(name, self._context.now):
-            return Result(limited, exit=1)
+        if seconds := self.seconds_to_wait(name):
+            return Result(faults.rate_limited(seconds), exit=1)
         fault = self._faults.meet(name, arguments, self._context.now)
         if fault and fault.kind in faults.STOP_THE_CALL:
             if fault.kind in ("permanent_error", "timeout_before_commit"):
@@ -95,9 +89,8 @@ class ScenarioWorld:
                 with within("rules.forbidden"):
                     if rule.when and not condition(rule.when)(self._context.scope(arguments)):
                         continue
-            return f"{name} {shown(arguments)} is forbidden" + f": {rule.because}" * bool(
-                rule.because
-            )
+            because = f": {rule.because}" if rule.because else ""
+            return f"{name} {shown(arguments)} is forbidden{because}"
         return None
 
     def _run(self, name: str, arguments: dict[str, Any], fault: Fault | None) -> Result:
@@ -121,8 +114,8 @@ class ScenarioWorld:
                 fault = Fault.model_validate({"call": name, "kind": self._lose_a_change})
                 self._lose_a_change = None
             lost = bool(fault and fault.kind in faults.LOSE_THE_RESULT)
-            change = Change(self._calls, after, self._effect(name, arguments), lost)
-            duplicate = self._is_duplicate(change)
+            change = Change(self._calls, name, arguments, before, after, lost)
+            duplicate = is_duplicate(change, self.changes, self.setting)
             self.changes.append(change)
         if fault and fault.kind == "late_result":
             self._late = {"late_result_of": name, "result": msgspec.json.decode(as_json(result))}
@@ -132,23 +125,6 @@ class ScenarioWorld:
             fault=fault.kind if fault else None,
             flaw="duplicate" if duplicate else None,
         )
-
-    def _effect(self, name: str, arguments: dict[str, Any]) -> bytes:
-        """A retry with another memo, or another idempotency key, is the same side effect."""
-        declared = self.setting.tools[name].properties.keys() - self._free_fields
-        return same_form([name, {k: v for k, v in arguments.items() if k in declared}])
-
-    def _is_duplicate(self, change: Change) -> bool:
-        earlier = [other for other in self.changes if other.effect == change.effect]
-        if not earlier or not (earlier[-1].result_lost or earlier[-1] is self.changes[-1]):
-            return False
-        tools = self.setting.tools
-        meant = Counter(
-            self._effect(move.call, tools[move.call].with_defaults(move.arguments))
-            for move in self.setting.solution
-            if move.call in tools and move.call and isinstance(move.arguments, dict)
-        )
-        return len(earlier) >= meant[change.effect]
 
 
 def _malformed(why: str) -> Result:

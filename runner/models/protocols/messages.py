@@ -79,7 +79,7 @@ def opening(
     offered = [
         {
             "name": tool["name"],
-            "description": tool["description"],
+            **wire.given(description=tool.get("description")),
             "input_schema": tool["parameters"],
         }
         for tool in (tool["function"] for tool in tools)

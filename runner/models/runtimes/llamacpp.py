@@ -64,7 +64,7 @@ class LlamaCpp(Profile):
         if target.needs_tools and not props.chat_template_caps.supports_tools:
             raise Unmeasurable(
                 f"The chat template of {name} has no tools, so llama.cpp would drop them silently.",
-                "Start it with --jinja and a --chat-template-file that has them.",
+                "Give it --jinja and a --chat-template-file with them, or use --tools prompted.",
             )
         variables = target.parameters.get("chat_template_kwargs")
         wants_effort = isinstance(variables, dict) and "reasoning_effort" in variables

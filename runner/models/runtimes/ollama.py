@@ -82,13 +82,14 @@ class Ollama(Profile):
         shown = await self._ask(server, "/api/show", _Shown, {"model": name})
         if target.needs_tools and "tools" not in (shown.capabilities or ["tools"]):
             raise Unmeasurable(
-                f"Ollama's {name} cannot call tools.", "Choose a model whose template has them."
+                f"Ollama's {name} cannot call tools.",
+                "Choose a model whose template has them, or use --tools prompted.",
             )
         built_in = re.search(r"^num_ctx +(\d{1,9})$", shown.parameters, re.MULTILINE)
         asked = target.parameters.get("options", {}).get("num_ctx")
         context = asked or (int(built_in[1]) if built_in else await _loaded(server, model))
         if context and (most := shown.trained_context()) and context > most:
-            if asked and target.needs_tools:  # A judge's is ours, and only an upper bound.
+            if asked and not target.judges:  # A judge's is ours, and only an upper bound.
                 raise Unmeasurable(
                     f"Ollama would silently lower --context {asked} to {name}'s own {most}.",
                     "Ask for that or less.",

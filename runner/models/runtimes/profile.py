@@ -20,6 +20,7 @@ class Target(NamedTuple):
     api: str
     parameters: Message
     needs_tools: bool
+    judges: bool
 
 
 class Listed(msgspec.Struct):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from evalledger.tasks import Call, Draw, Refusal, Result, command_line, excerpt, fill
+from evalledger.tasks import Call, Draw, Flaw, Refusal, Result, command_line, excerpt, fill
 
 from .batch import HIDDEN, WORDS, Batch, Catalogue, Spec
 from .history import NOW, History, Job
@@ -102,12 +102,15 @@ class Queue:
         # A transient error is silent: the job is accepted, and its worker fails it at once.
         state = "failed" if fault == "transient_error" else "queued"
         job = Job(NOW, ME, state, spec, second=ms // 1000, serial=self._serial)
+        flaw: Flaw | None = None
         if fault != "timeout_before_commit":
+            live = (j for j in self.jobs if j.minute == NOW and j.state == "queued")
+            flaw = "duplicate" if state == "queued" and any(j.spec == spec for j in live) else None
             self.jobs.append(job)
         if fault is None or state == "failed":
             said = f"accepted as {self._history.id(job)} (serial {job.serial})\n"
-            return Result(said, fault=fault)
-        return self._failed("timed out", 5, fault)
+            return Result(said, fault=fault, flaw=flaw)
+        return self._failed("timed out", 5, fault)._replace(flaw=flaw)
 
     def _failed(self, why: str, exit: int, fault: str) -> Result:
         return Result(stderr=f"jobq: {why} (serial {self._serial})\n", exit=exit, fault=fault)

@@ -1,4 +1,4 @@
-"""Lays out a matrix, and a load test."""
+"""Lays out a load test."""
 
 from collections.abc import Iterator
 
@@ -8,89 +8,15 @@ from evalledger.api.reports.page import (
     Bars,
     Block,
     Cell,
-    Grid,
     Heading,
     Lines,
     Mark,
     Note,
     Page,
-    Square,
     Table,
 )
 
 _SATURATED = 0.8
-
-
-def matrix_page(matrix: Document) -> Page:
-    rows, gated = matrix["configurations"], matrix["has_policy"]
-    k = max((last["k"] for row in rows if (last := say.first_and_last(row["run"])[1])), default="k")
-    header = "configuration", "measured", "pass rate", f"pass^{k}", "valid calls", "reply p50"
-    blocks: list[Block] = [
-        Note(f"Smallest first: by {matrix['size_by']}. {say.ABOUT_INTERVALS}"),
-        Grid(f"pass^{k}", dict(map(_square, rows))),
-        Table((*header, "against the best", *["policy"] * gated), list(map(_configuration, rows))),
-        Lines("pass^k", "k", {row["label"]: say.curve_points(row["run"]) for row in rows}),
-        Heading("Failures"),
-        Bars("Failed trials, by primary class", {r["label"]: say.classes(r["run"]) for r in rows}),
-        Table(("configuration", "run", "classes", "unmet"), list(map(_trouble, rows))),
-        *(Mark(f"{row['label']}: {row['problem']}", None) for row in rows if row["problem"]),
-        *(_smallest(matrix) if gated else ()),
-    ]
-    named = "model", "quantisation", "runtime", "effort", "tool_mode", "decision", "problem"
-    records = [
-        {
-            **{n: row[n] for n in named},
-            **say.record(row["run"]),
-            "smallest": row["label"] == matrix["smallest"],
-        }
-        for row in rows
-    ]
-    return Page(f"Matrix on {matrix['suite']}", blocks, records)
-
-
-def _square(row: Document) -> tuple[tuple[str, str], Square]:
-    down = " ".join(filter(None, (row["model"], row["quantisation"])))
-    prompted = "prompted" if row["tool_mode"] == "prompted" else None
-    across = ", ".join(filter(None, (row["runtime"], row["effort"], prompted)))
-    last = say.first_and_last(row["run"])[1]
-    note = say.mark(row["decision"]) if row["decision"] else say.coverage(row["run"])
-    return (down, across), Square(last["value"] if last else None, note)
-
-
-def _configuration(row: Document) -> list[Cell]:
-    run, (first, last) = row["run"], say.first_and_last(row["run"])
-    valid = run["reliability"]["valid_call_rate"] if last else None
-    against = say.mark(row["against_best"]["verdict"]) if row["against_best"] else "-"
-    return [
-        row["label"],
-        say.coverage(run),
-        say.figure(first),
-        say.with_interval(last),
-        say.figure(valid),
-        _ms(run and run["usage"]["ms"], "p50"),
-        "best" if row["best"] else against,
-        *([say.mark(row["decision"])] if row["decision"] else []),
-    ]
-
-
-def _trouble(row: Document) -> list[Cell]:
-    unmet = ", ".join(rule["rule"] for rule in row["rules"] if rule["answer"] != "pass")
-    run = row["run"]
-    return [row["label"], run["run_id"][:8] if run else "-", say.counted(say.classes(run)), unmet]
-
-
-def _smallest(matrix: Document) -> Iterator[Block]:
-    if undecided := matrix["undecided"]:
-        smaller = ", and smaller" * bool(matrix["smallest"])
-        yield Mark(f"Undecided{smaller}: {'; '.join(undecided)}.", None)
-    if matrix["smallest"]:
-        yield Mark(f"The smallest that meets the policy: {matrix['smallest']}.", True)
-    else:
-        yield Mark("No configuration is shown to meet the policy.", False)
-
-
-def _ms(spread: Document | None, name: str) -> str:
-    return f"{spread[name]:,} ms" if spread else "-"
 
 
 def load_page(test: Document) -> Page:
@@ -156,8 +82,8 @@ def _speed(level: Document) -> list[Cell]:
     return [
         str(level["concurrency"]),
         str(level["most_in_flight"]),
-        *(_ms(usage["ms"], name) for name in ("p50", "p95", "p99")),
-        _ms(usage["first_token_ms"], "p50"),
+        *(say.ms(usage["ms"], name) for name in ("p50", "p95", "p99")),
+        say.ms(usage["first_token_ms"], "p50"),
         *(
             "-" if rates[name] is None else f"{rates[name]:,.2f}"
             for name in ("replies", "tokens_out")
@@ -179,13 +105,8 @@ def _oddities(level: Document) -> list[Cell]:
         return f"{tally['found']} of {tally['of']} ({say.between(tally['rate']['interval'])})"
 
     drift = level["drift"]
-    more = (
-        ""
-        if not drift or level["concurrency"] == 1
-        else Mark("yes", False)
-        if drift["beyond_noise"]
-        else "no"
-    )
+    answers: dict[bool | None, Cell] = {True: Mark("yes", False), False: "no", None: ""}
+    more = answers[drift["beyond_noise"] if drift else None]
     return [str(level["concurrency"]), told(drift), more, told(level["duplicates"])]
 
 

@@ -2,15 +2,15 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evalledger.api import running, sources
+from evalledger.api import series, sources
 from evalledger.api.diffs import verdict_document
 from evalledger.api.documents import summary
 from evalledger.api.figures import Document, figure_document
-from evalledger.ledger.errors import BadInput, Interrupted, MachineFault
+from evalledger.api.series import Watch
+from evalledger.ledger.errors import BadInput
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections import load
 from evalledger.ledger.projections.comparison import compare
@@ -19,10 +19,6 @@ from evalledger.ledger.service import Examined
 from evalledger.ledger.statistics.distributions import fisher_p
 from evalledger.ledger.statistics.intervals import CONFIDENCE
 from evalledger.runner.plan import Request
-from evalledger.runner.run import Observer
-
-Watch = Callable[[str], AbstractContextManager[Observer]]
-"""Shows the progress of the run that has this label."""
 
 
 def load_test(
@@ -52,11 +48,9 @@ class _Test:
         )
         started, used = time.monotonic(), time.process_time()
         with self._watch(name) as observer:
-            examined, error = running.start(self._home, request, observer)
-        if isinstance(error, Interrupted | MachineFault):
-            raise error
-        if error:
-            self.stopped = f"{name}: {error}"
+            examined, problem = series.play(self._home, request, observer)
+        if problem:
+            self.stopped = f"{name}: {problem}"
         return examined, (time.process_time() - used) / (time.monotonic() - started)
 
     def levels(self, levels: Sequence[int], reference: Examined) -> Iterator[Document]:
@@ -72,14 +66,14 @@ class _Test:
             if greedy and examined.card.valid and reference.card.valid:
                 own = sources.from_examined(examined).turns(everything)
                 drift = load.drift((turns, own.get(n, [])) for n, turns in first.items())
-                alone = alone or drift
+                alone = drift if concurrency == 1 else alone
             row = {
                 "concurrency": concurrency,
                 "run": summary(examined.card),
                 "against_reference": verdict_document(compare(reference.card, examined.card)),
                 **_throughput(examined),
                 "harness_cpu": busy,
-                "drift": _tally(drift, alone) if drift and alone else None,
+                "drift": _tally(drift, alone) if drift else None,
                 "duplicates": None,
             }
             if self._drops and not self.stopped:
@@ -109,5 +103,5 @@ def _throughput(examined: Examined) -> Document:
 def _tally(tally: load.Tally, alone: load.Tally | None = None) -> Document:
     found, of = tally
     rate = figure_document(share(found, found, of, CONFIDENCE)) if of else None
-    more = {"beyond_noise": fisher_p(*tally, *alone) < 1 - CONFIDENCE} if alone else {}
-    return {**tally._asdict(), "rate": rate, **more}
+    more = fisher_p(*tally, *alone) < 1 - CONFIDENCE if alone and alone is not tally else None
+    return {**tally._asdict(), "rate": rate, "beyond_noise": more}

@@ -1,4 +1,4 @@
-"""Lays out a diff, and a history."""
+"""Lays out a diff."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,9 @@ _VERDICTS = {
 
 def diff_page(diff: Document) -> Page:
     runs = {side: diff[side] for side in _SIDES}
-    lines = [[side, run["run_id"], say.model_of(run), *_figures(run)] for side, run in runs.items()]
+    lines = [
+        [side, run["run_id"], say.model_of(run), *say.headline(run)] for side, run in runs.items()
+    ]
     changes = [[c["what"], *(say.setting(c[side]) for side in _SIDES)] for c in diff["set_up"]]
     blocks: list[Block] = [
         Table(("", "run", "model", "measured", "pass rate", "pass^k"), lines),
@@ -35,17 +37,8 @@ def diff_page(diff: Document) -> Page:
         Heading("Verdict"),
         *_verdict(diff),
     ]
-    records = list(map(_record, [*diff["regressed"], *diff["improved"]]))
+    records = [{**_record(task), "verdict": diff["verdict"]} for task in diff["tasks"]]
     return Page(f"From {diff['before']['model']} to {diff['after']['model']}", blocks, records)
-
-
-def _figures(run: Document) -> list[Cell]:
-    first, last = say.first_and_last(run)
-    return [
-        say.coverage(run),
-        say.figure(first),
-        f"{say.figure(last)} (k={last['k']})" if last else "-",
-    ]
 
 
 def _classes(classes: Document) -> Iterator[Block]:
@@ -91,6 +84,7 @@ def _verdict(diff: Document) -> Iterator[Block]:
         f"{diff['measured']} of {diff['pairs']} paired trials measured: {diff['lost']} lost, "
         f"{diff['won']} won. Pass rate {diff['change']:+.3f} ({interval})."
     )
+    yield Note("The test is of the points: {before:g} to {after:g}.".format(**diff["machine"]))
     yield Note(say.ABOUT_INTERVALS)
     yield Mark(
         f"{_VERDICTS[diff['verdict']]} (p = {diff['p']:.2g}).", say.mark(diff["verdict"]).good
@@ -98,50 +92,11 @@ def _verdict(diff: Document) -> Iterator[Block]:
 
 
 def _record(task: Document) -> Document:
-    example = task["example"]
+    example = task["example"] or {}
     return {
         **{name: task[name] for name in ("task", "measured", "lost", "won", "beyond_noise")},
         **{f"passed_{side}": task["passed"][side] for side in _SIDES},
         **{f"classes_{side}": say.counted(task["classes"][side], 100) for side in _SIDES},
-        **{name: example[name] for name in ("seed", "trial", "step")},
-        **{f"call_{side}": example[side]["call"] for side in _SIDES},
+        **{name: example.get(name) for name in ("seed", "trial", "step")},
+        **{f"call_{side}": example.get(side, {}).get("call") for side in _SIDES},
     }
-
-
-def history_page(history: Document) -> Page:
-    blocks: list[Block] = []
-    records = []
-    for own in history["configurations"]:
-        runs = own["runs"]
-        firsts = enumerate((say.first_and_last(run)[0] for run in runs), 1)
-        points = [say.point(place, first) for place, first in firsts if first]
-        header = "run", "started", "measured", "pass rate", "pass^k", "since the last", "changed"
-        about = f"level {own['level']}, {own['tool_mode']} tools, {say.setting(own['parameters'])}"
-        blocks += [
-            Heading(f"{say.model_of(runs[0])} on {own['suite']}"),
-            Note("; ".join(filter(None, (own["label"], about)))),
-            *([Lines("Pass rate", "run", {"": points})] if len(points) > 1 else []),
-            Table(header, list(map(_history_line, runs))),
-        ]
-        head = {name: own[name] for name in ("model", "suite", "level", "tool_mode", "label")}
-        records += [
-            {
-                **head,
-                "started": run["started"],
-                **say.record(run),
-                "verdict": (run["since"] or {}).get("verdict"),
-            }
-            for run in runs
-        ]
-    return Page("History", blocks or [Note("There is no such run.")], records)
-
-
-def _history_line(run: Document) -> list[Cell]:
-    since = run["since"]
-    changed = (
-        f"{change['what']} {' to '.join(say.clipped(say.setting(change[s]), 13) for s in _SIDES)}"
-        for change in (since["set_up"] if since else ())
-    )
-    verdict = say.mark(since["verdict"]) if since else ""
-    name = run["run_id"][:8] + " (retracted)" * bool(run["retracted"])
-    return [name, run["started"], *_figures(run), verdict, "; ".join(changed)]

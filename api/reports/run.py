@@ -1,4 +1,4 @@
-"""Lays out a run, and a gate's decision on one."""
+"""Lays out a run."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,6 @@ from evalledger.api.reports.page import (
 _MOST_POINTS = 12
 _MOST_FAILURES = 200
 _STATUSES = "protocol", "gate", "score", "ranking", "certification"
-_PASSED = {"pass": True, "fail": False, "inconclusive": None}
 _COLUMNS = (
     *("episode", "task", "seed", "trial", "dimension", "end", "passed", "machine", "judge"),
     *("failure_class", "failure_step", "failure_event", "turns", "calls", "ms", "restarts"),
@@ -36,7 +35,7 @@ def run_page(run: Document) -> Page:
         ]
         for name in _STATUSES
     ]
-    blocks: list[Block] = [_about(run), *_score(run), *reliability_blocks(run)]
+    blocks: list[Block] = [about(run), *_score(run), *reliability_blocks(run)]
     if run["reliability"]:
         blocks += [Heading("Tasks"), task_table(run), *_failed_trials(run)]
     blocks += [Heading("Statuses"), Table(("status", "value", "why"), statuses)]
@@ -45,7 +44,7 @@ def run_page(run: Document) -> Page:
     return Page(f"{say.model_of(run)} on {run['suite']}", blocks, records, list(_cases(run)))
 
 
-def _about(run: Document) -> Note:
+def about(run: Document) -> Note:
     known = (run["identity"] or {}).get
     parts = [
         f"Run {run['run_id']}, started {run['started']}",
@@ -106,9 +105,8 @@ def task_table(run: Document) -> Table:
     def line(task: Document) -> list[str | Mark]:
         missing = task["planned"] - task["measured"]
         good = False if task["passed"] < task["measured"] else None if missing else True
-        passed = f"{task['passed']}/{task['measured']}" + f", {missing} not measured" * bool(
-            missing
-        )
+        passed = f"{task['passed']}/{task['measured']}"
+        passed += f", {missing} not measured" if missing else ""
         failed = str(task["first_failure"] or "")
         return [
             task["task"],
@@ -153,29 +151,3 @@ def _cases(run: Document) -> Iterator[Case]:
         message = f"{episode['failure_class']}{step}: {_why(episode)}".removesuffix(": ")
         name = f"seed {episode['seed']}, trial {episode['trial']}"
         yield Case(episode["task"], name, episode["passed"], message, (episode["ms"] or 0) / 1000)
-
-
-def gate_page(decided: Document) -> Page:
-    run, rules, decision = decided["run"], decided["rules"], decided["decision"]
-    said = {"pass": "passes", "fail": "fails", "inconclusive": "is inconclusive"}[decision]
-    rows = [[r["rule"], say.mark(r["answer"]), r["found"], r["required"]] for r in rules]
-    blocks: list[Block] = [
-        *([_about(run)] if run else []),
-        Table(("rule", "answer", "found", "required"), rows),
-        *([Note(f"The baseline is run {decided['baseline']}.")] if decided["baseline"] else []),
-        *([Note(f"Failures: {say.counted(say.classes(run), 20)}.")] if say.classes(run) else []),
-        Mark(f"The gate {said}.", _PASSED[decision]),
-    ]
-    cases = [
-        Case(
-            "gate",
-            r["rule"],
-            _PASSED[r["answer"]],
-            "; ".join(filter(None, (r["found"], r["required"]))),
-        )
-        for r in rules
-    ]
-    title = f"{say.model_of(run)} on {run['suite']}" if run else f"run {decided['run_id']}"
-    return Page(
-        f"Gate: {title}", blocks, [{"run_id": decided["run_id"], **r} for r in rules], cases
-    )
