@@ -111,7 +111,7 @@ def _yaml(text: str) -> Any:
         line = "".join(text.split("\n")[mark.line : mark.line + 1]) if mark else ""
         if _BARE_BRACES.search(line):
             problem = 'a value that starts with {{ needs quotes, as in "{{ name }}"'
-        where = f"line {mark.line + 1}: " if mark else ""
+        where = f"line {mark.line + 1}, {line.strip()!r:.60}: " if mark else ""
         raise ValueError(f"{where}{' '.join(str(problem).split()):.200}") from None
 
 

@@ -18,12 +18,14 @@ _PASSED = {"pass": True, "fail": False, "inconclusive": None}
 def gate_page(decided: Document) -> Page:
     run, rules, decision = decided["run"], decided["rules"], decided["decision"]
     said = {"pass": "passes", "fail": "fails", "inconclusive": "is inconclusive"}[decision]
+    is_empty = decided["policy"].keys() <= {"k", "confidence"}
     rows = [[r["rule"], say.mark(r["answer"]), r["found"], r["required"]] for r in rules]
     blocks: list[Block] = [
         *([about(run)] if run else []),
         Table(("rule", "answer", "found", "required"), rows),
         *([Note(f"The baseline is run {decided['baseline']}.")] if decided["baseline"] else []),
         *([Note(f"Failures: {say.counted(say.classes(run), 20)}.")] if say.classes(run) else []),
+        *([Mark("The policy has no rule of its own.", None)] if is_empty else []),
         Mark(f"The gate {said}.", _PASSED[decision]),
     ]
     cases = [

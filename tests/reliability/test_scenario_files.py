@@ -99,7 +99,7 @@ ALIASES = "a0: &a0 [x, x, x, x]\n" + "".join(
         ),
         (
             TEXT.replace("\"{{ code('INV-#####') }}\"", "{{ code }}", 1),
-            "line 6: a value that starts with {{ needs quotes",
+            "line 6, 'invoice: {{ code }}': a value that starts with {{ needs quotes",
         ),
         (
             TEXT.replace("type: integer", "type: int"),
