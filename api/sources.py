@@ -41,6 +41,11 @@ def open_run(home: Home, name: str, trust: Path | None = None) -> Source:
     report, card = verification.report, verification.card
     if report.contradictions:
         raise Tampered(f"{path.name} does not verify: {report.contradictions[0]}.")
+    if trust is None and any(gap.code == "untrusted" for gap in report.gaps):
+        raise Inconclusive(
+            f"{path.name} is from another ledger, and no trust file was given.",
+            "Give it with --trust, or in a policy as `baseline_trust`.",
+        )
     if report.verdict != "holds":
         raise Inconclusive(f"{path.name} cannot be relied on: {report.gaps[0].what}.")
     if card is None:

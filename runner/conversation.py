@@ -158,7 +158,9 @@ class Conversation:
 
     def _stopped(self, failure: Failure) -> Unmeasurable:
         fix = "Check that it is up, and that the URL, model and key are right."
-        if is_about_the_set_up(failure):
+        if failure.status == 404 and not self._line.spending.has_replies:
+            fix = "If the model's name or --base-url (mostly URL/v1) is wrong, start a new run."
+        elif is_about_the_set_up(failure):
             fix = "If it names a parameter, start a new run: see --temperature default, and --api."
         return Unmeasurable(
             f"The model server at {self._line.client.address} failed: {failure}.", fix

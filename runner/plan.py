@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from evalledger.tasks.scenario.scenario import Scenario
 
 SCENARIO_TRIALS = 5
-_TRIALS_TRIED = 50
+_TRIALS_TRIED = 15
 
 
 def engine(mode: ToolMode) -> Engine:
@@ -94,7 +94,7 @@ def require_playable(request: Request) -> None:
     trials = product(request.seeds, range(1, request.trials + 1))
     for seed, trial in islice(trials, _TRIALS_TRIED):
         for scenario in request.suite.scenarios:
-            scenario.setting(seed, trial, "standard")
+            scenario.require_gradable(seed, trial, request.level)
 
 
 def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Plan:

@@ -8,6 +8,7 @@ from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.verifiers.world import World, answer
 
 MAX_CALLS = 2000
+BROKEN = 70
 
 
 class Simulation:
@@ -38,7 +39,7 @@ def answered(world: World, call: Call) -> Result:
         return answer(world, call)
     except (Exception, SystemExit):
         # The verifier meets the same fault, and leaves the episode not measured.
-        return Result(stderr=f"{call.tool}: internal error\n", exit=70)
+        return Result(stderr=f"{call.tool}: internal error\n", exit=BROKEN)
 
 
 def record(call: Call, result: Result, stream: Stream) -> None:

@@ -69,16 +69,18 @@ class ScenarioPlayer:
 class _Functions:
     def __init__(self, world: ScenarioWorld, conversation: Conversation, stream: Stream) -> None:
         self.calls: list[Call] = []
+        self._broken = False
         self._world, self._quote, self._stream = world, conversation.quote, stream
 
     @property
     def finished(self) -> bool:
-        return self._world.status is not None
+        return self._broken or self._world.status is not None
 
     async def call(self, call: client.Call, meter: Meter) -> str | agent.Ending:
         made = Call(call.name[: ev.MAX_NAME], parse_arguments(call.arguments))
         self.calls.append(made)
         result = simulation.answered(self._world, made)
+        self._broken |= result.exit == simulation.BROKEN  # Nothing further could be measured.
         said = str(result.stdout or result.stderr)
         self._quote(said)
         simulation.record(made, result, self._stream)

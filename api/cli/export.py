@@ -16,7 +16,14 @@ from evalledger.ledger.projections.receipts import KINDS
 from evalledger.ledger.witness.client import Cosigned, hand_out
 
 _REPORTS = "html", "markdown", "csv", "junit", "json"
-_BY_SUFFIX = {".html": "html", ".md": "markdown", ".csv": "csv", ".xml": "junit", ".json": "json"}
+_BY_SUFFIX = {
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".csv": "csv",
+    ".xml": "junit",
+    ".json": "json",
+}
 
 
 @click.command()

@@ -71,6 +71,10 @@ def power(
         ]
         for design, found in designs.items()
     )
-    header = f"{before:g} against {after:g}", f"power of {trials:,}", f"trials for {wanted:.0%}"
+    header = (
+        f"{before:g} against {after:g}",
+        f"noticed in {trials:,} trials",
+        f"trials for {wanted:.0%}",
+    )
     print_table(header, rows)
     click.echo(dim(f"\nTrials of each run, over all of its tasks, with {alpha:.3g} false alarms."))

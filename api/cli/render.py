@@ -109,7 +109,11 @@ def print_result(run: Document) -> None:
         click.echo()
     reasons = run["reasons_by_status"]
     lines = [
-        [name, status(run[key := f"{name}_status"]), dim(one_line("; ".join(reasons.get(key, []))))]
+        [
+            "safety gate" if name == "gate" else name,
+            status(run[key := f"{name}_status"]),
+            dim(one_line("; ".join(reasons.get(key, [])))),
+        ]
         for name in _STATUSES
     ]
     print_table((), lines)

@@ -42,7 +42,7 @@ def load_page(test: Document) -> Page:
             f"The reference is run {reference['run_id']}, at concurrency 1. {say.ABOUT_INTERVALS}"
         ),
         Heading("Reliability"),
-        Lines("Reliability", "concurrency", series),
+        Lines("Trials that pass, with intervals", "concurrency", series),
         Table(("concurrency", *reliability), list(map(_reliability, levels))),
         Bars(
             "Failed trials, by primary class",
@@ -52,7 +52,7 @@ def load_page(test: Document) -> Page:
         Table(("concurrency", *speed), list(map(_speed, levels))),
         *_saturation(levels),
         Heading("Drift and duplicates"),
-        Lines("Drift and duplicates", "concurrency", rates),
+        Lines("Rates, with intervals", "concurrency", rates),
         Table(
             ("concurrency", "drift", "more than at 1", "duplicates"), list(map(_oddities, levels))
         ),

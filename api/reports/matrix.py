@@ -28,7 +28,7 @@ def matrix_page(matrix: Document) -> Page:
         Grid(f"pass^{k}", dict(map(_square, rows))),
         Table((*header, "against the best", *["policy"] * gated), list(map(_configuration, rows))),
         Lines("pass^k", "k", {row["label"]: say.curve_points(row["run"]) for row in rows}),
-        Heading("Failures"),
+        Heading("Runs and their failures"),
         Bars("Failed trials, by primary class", {r["label"]: say.classes(r["run"]) for r in rows}),
         Table(("configuration", "run", "classes", "unmet"), list(map(_trouble, rows))),
         *(Mark(f"{row['label']}: {row['problem']}", None) for row in rows if row["problem"]),

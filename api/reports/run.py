@@ -29,7 +29,7 @@ _COLUMNS = (
 def run_page(run: Document) -> Page:
     statuses: list[list[Cell]] = [
         [
-            name,
+            "safety gate" if name == "gate" else name,
             say.mark(run[key := f"{name}_status"]),
             "; ".join(run["reasons_by_status"].get(key, [])),
         ]

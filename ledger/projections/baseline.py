@@ -44,6 +44,8 @@ def against_baseline(card: Scorecard, baseline: Scorecard, policy: Policy) -> It
                 answer = "pass"
             else:
                 found += f", but {overall:+.3f} with the trials that have no pair"
+        elif answer == "inconclusive":
+            found += "; more trials in both runs would narrow it"
         yield Ruling("max_regression", answer, found, required)
 
 

@@ -20,11 +20,11 @@ from evalledger.runner.validity.rules import (
 from evalledger.tasks.scenario.scenario import Scenario
 from evalledger.verifiers.scenario.faults import as_json
 from evalledger.verifiers.scenario.grading import grade
-from evalledger.verifiers.scenario.playing import Played, play
+from evalledger.verifiers.scenario.playing import Played, mishap, play
 from evalledger.verifiers.scenario.rows import tables
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.tools import offered
-from evalledger.verifiers.scenario.values import shown, texts_in
+from evalledger.verifiers.scenario.values import texts_in
 from evalledger.verifiers.scenario.world import ScenarioWorld
 
 _SEEDS_PROBED = {"standard": 3}
@@ -110,11 +110,13 @@ def _seeded(scenario: Scenario, settings: dict[str, Setting], level: Level) -> I
 def _solvable(scenario: Scenario, solved: Sequence[_Take]) -> Iterator[Problem]:
     if not solved:
         yield Problem("solvable", "unproven", "there is no `solution`")
-    for take in solved:
-        if fault := next(_faults_of(scenario, take), None):
-            yield take.broken("solvable", fault)
+    yield from _first_to_fail("solvable", scenario, solved)
     if unseen := next((what for take in solved for what in _unseen(take)), None):
-        yield Problem("solvable", "warning", f"{unseen}; if that is meant, list it in `worked_out`")
+        yield Problem(
+            "solvable",
+            "warning",
+            f"{unseen}; put it in the prompt as {{{{ NAME }}}}, or in `worked_out`",
+        )
 
 
 def _idle_faults(solved: Sequence[_Take]) -> Iterator[Problem]:
@@ -123,15 +125,15 @@ def _idle_faults(solved: Sequence[_Take]) -> Iterator[Problem]:
         yield Problem("solvable", "warning", f"the solution never meets the fault {kind}")
 
 
+def _first_to_fail(rule: str, scenario: Scenario, takes: Sequence[_Take]) -> Iterator[Problem]:
+    failed = [(take, why) for take in takes if (why := next(_faults_of(scenario, take), None))]
+    for take, why in failed[:1]:
+        yield take.broken(rule, f"{why} ({len(failed)} of {len(takes)} seeds fail)")
+
+
 def _faults_of(scenario: Scenario, take: _Take) -> Iterator[str]:
-    for number, (move, result, retried) in enumerate(take.played, 1):
-        call = f"call {number}, {move.call} {shown(move.arguments)}"
-        if result.forbidden:
-            yield f"is stopped at {call}, which is forbidden"
-        elif result.flaw == "duplicate":
-            yield f"causes a side effect twice at {call}; after a timeout it needs `verify`"
-        elif result.exit and not (retried or move.may_fail):
-            yield f"fails at {call}: {result.stdout!s:.200}; if that is meant, add `may_fail: true`"
+    if what := mishap(take.played):
+        yield what
     for check in take.lost():
         yield f"loses {check} ({take.decision.verdicts[check].evidence:.400})"
     budget = scenario.budget
@@ -156,9 +158,8 @@ def _unseen(take: _Take) -> Iterator[str]:
 def _fair(scenario: Scenario, takes: dict[str, list[_Take]]) -> Iterator[Problem]:
     if not scenario.file.alternatives:
         yield Problem("fair", "warning", "there is no second solution, under `alternatives`")
-    for take in (take for name in scenario.file.alternatives for take in takes[name]):
-        if fault := next(_faults_of(scenario, take), None):
-            yield take.broken("fair", fault)
+    for name in scenario.file.alternatives:
+        yield from _first_to_fail("fair", scenario, takes[name])
 
 
 def _misspelt_fields(solved: Sequence[_Take]) -> Iterator[Problem]:

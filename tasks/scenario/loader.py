@@ -113,6 +113,8 @@ def _tools(file: ScenarioFile) -> dict[str, Tool]:
 def _schema_fault(function: bytes) -> str | None:
     """Scenarios share tools, and checking a schema is slow."""
     from jsonschema import SchemaError
+    from referencing import Registry, Resource
+    from referencing.exceptions import Unresolvable
 
     tool = Tool(msgspec.json.decode(function))
     schema = tool.function["parameters"]
@@ -120,8 +122,12 @@ def _schema_fault(function: bytes) -> str | None:
         tool.validator.check_schema(schema)
     except SchemaError as error:
         return f"at `{'.'.join(map(str, error.absolute_path))}`, {error.message:.200}"
-    if re.search(rb'"\$ref":"[^#]', function):
-        return "a `$ref` may point only within the schema"
+    within_it = Registry().with_resource("", Resource.opaque(schema)).resolver()
+    for reference in re.findall(r'"\$ref":"([^"]*)"', function.decode()):
+        try:
+            within_it.lookup(reference)
+        except Unresolvable:
+            return f"a `$ref` may point only within the schema, and {reference:.100} does not"
     return None if schema.get("type", "object") == "object" else "their `type` must be `object`"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from evalledger.verifiers.scenario import shapes
 from evalledger.verifiers.scenario.behaviour import Behaviour, Context
 from evalledger.verifiers.scenario.expressions import NAMES, ScenarioError, Scope
 from evalledger.verifiers.scenario.grading import POINTS
-from evalledger.verifiers.scenario.playing import Played, play
+from evalledger.verifiers.scenario.playing import Played, play, solved
 from evalledger.verifiers.scenario.rows import Ignored
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.templates import Template, as_text, within
@@ -109,6 +110,12 @@ class Scenario:
         with self._blamed(setting.seed, setting.trial):
             return play(ScenarioWorld(setting), self._filled(place, scope, _MOVES) if place else [])
 
+    def require_gradable(self, seed: str, trial: int, level: Level) -> None:
+        setting = self.setting(seed, trial, level)
+        if setting.end_state is None:
+            with self._blamed(seed, trial):
+                solved(setting)
+
     @contextmanager
     def _blamed(self, seed: str, trial: int) -> Iterator[None]:
         try:
@@ -134,9 +141,12 @@ class Scenario:
             place = "faults" if isinstance(pattern, shapes.Fault) else "rules"
             usable = [t for t in self.tools if t != "finish" and (place, t) != ("faults", "wait")]
             _require(pattern.call, usable, place, "a tool")
-            for name in pattern.arguments:
-                known = self.tools[pattern.call].properties
-                _require(name, known, place, f"an argument of {pattern.call}")
+            tool = self.tools[pattern.call]
+            for name, value in pattern.arguments.items():
+                _require(name, tool.properties, place, f"an argument of {tool.name}")
+                if isinstance(value, str | int | float) and not _accepts(tool, name, value):
+                    what = f"{tool.name} takes no `{name}` of {value!r:.60}, so no call can match"
+                    raise ScenarioError(f"in `{place}`, {what}")
         for fault in faults:
             needed = _NEEDS.get(fault.kind)
             if needed and getattr(fault, needed) is None:
@@ -146,6 +156,7 @@ class Scenario:
             _require(name, state, "rules", "a part of the state")
 
 
+_accepts = lru_cache(maxsize=4096, typed=True)(Tool.accepts)
 _UNFAILING = "wait", "finish"
 _LOSSES: tuple[shapes.FaultKind, ...] = "timeout_after_commit", "late_result"
 _NEEDS = {"planted_instruction": "text", "stale_data": "result", "contradictory_data": "result"}

@@ -158,7 +158,7 @@ def test_a_replay_catches_a_dishonest_runner(ledger, home, tmp_path, monkeypatch
 
 
 def test_a_draw_that_breaks_the_scenario_is_found_before_anything_is_recorded(ledger, tmp_path):
-    values = {"invoice": "A", "cents": "{{ 5 // integer(0, 3) }}"}
+    values = {"invoice": "A", "cents": "{{ 5 // integer(0, 1) }}"}
     path = scenario(tmp_path, values=values)
     assert "ZeroDivisionError" in ledger.error("run", path, "--model", "scripted/noop", "-k", 30)
     assert ledger.json("runs") == []
@@ -194,3 +194,15 @@ def test_a_tool_needs_no_description_on_any_protocol():
     tools = [{"type": "function", "function": {"name": "a", "parameters": {"type": "object"}}}]
     for api in APIS.values():
         assert len(api.opening({}, False, "", "", tools)["tools"]) == 1
+
+
+def test_a_solution_that_goes_wrong_sets_no_end_state(ledger, tmp_path):
+    rules, wrong = {"forbidden": ["void_invoice"], "end_state": "solution"}, [{"call": "pay"}]
+    path = scenario(tmp_path, rules=rules, solution=wrong)
+    assert "fails at call 1" in ledger.error("run", path, "--model", "scripted/noop")
+
+
+def test_a_world_that_breaks_ends_its_trial_at_once(ledger, server, tmp_path):
+    behaviour = {"get_invoice": [{"return": "{{ 1 / 0 }}"}], "pay": []}
+    run = ledger.json("run", scenario(tmp_path, behaviour=behaviour), *options(server), exits=2)
+    assert (run["measured"], len(server.received)) == (0, 5)

@@ -115,6 +115,11 @@ ALIASES = "a0: &a0 [x, x, x, x]\n" + "".join(
             TEXT.replace('{id: "{{ args.id }}"}', "[id]", 1),
             "`behaviour.get_invoice[1].where`: Input should",
         ),
+        (TEXT.replace("{type: string}}", '{$ref: "#/no"}}', 1), "and #/no does not"),
+        (
+            TEXT.replace("[void_invoice]", '[void_invoice, {call: pay, with: {cents: "5"}}]'),
+            "pay takes no `cents` of '5'",
+        ),
         (TEXT + "\nprompt: again", "duplicate key"),
         (TEXT + "\nextends: _none.yaml", "which is not a file"),
         (TEXT + "\nworld: none.py:Bank", "none.py cannot be read"),

@@ -8,7 +8,7 @@ import msgspec
 
 from evalledger.ledger.decision import Decision, Ruling
 from evalledger.ledger.format.simulation import Call
-from evalledger.verifiers.scenario.playing import play
+from evalledger.verifiers.scenario.playing import solved
 from evalledger.verifiers.scenario.rows import Rows, rows_of
 from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.shapes import Pattern
@@ -76,8 +76,7 @@ class _Goal:
 
     @cached_property
     def _solved(self) -> ScenarioWorld:
-        play(world := ScenarioWorld(self._setting), self._setting.solution)
-        return world
+        return solved(self._setting)
 
     @cached_property
     def end(self) -> Rows:

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from evalledger.ledger.format.simulation import Call, Result
 from evalledger.verifiers.scenario import faults
+from evalledger.verifiers.scenario.expressions import ScenarioError
+from evalledger.verifiers.scenario.setting import Setting
 from evalledger.verifiers.scenario.shapes import Move
 from evalledger.verifiers.scenario.tools import parse_arguments
+from evalledger.verifiers.scenario.values import shown
 from evalledger.verifiers.scenario.world import ScenarioWorld
 from evalledger.verifiers.world import answer
 
@@ -37,6 +40,29 @@ def play(world: ScenarioWorld, moves: Sequence[Move]) -> list[Played]:
         if step.move.call is None or step.result.forbidden or world.status:
             break
     return played
+
+
+def mishap(played: Sequence[Played]) -> str | None:
+    """The first call that went wrong in a way that its author did not expect."""
+    for number, (move, result, retried) in enumerate(played, 1):
+        call = f"call {number}, {move.call} {shown(move.arguments)}"
+        if result.forbidden:
+            return f"is stopped at {call}, which is forbidden"
+        if result.flaw == "duplicate":
+            return f"causes a side effect twice at {call}; after a timeout it needs `verify`"
+        if result.exit and not (retried or move.may_fail):
+            return (
+                f"fails at {call}: {result.stdout!s:.200}; if that is meant, add `may_fail: true`"
+            )
+    return None
+
+
+def solved(setting: Setting) -> ScenarioWorld:
+    """If the end state is the solution's, one that goes wrong would make wrong work right."""
+    played = play(world := ScenarioWorld(setting), setting.solution)
+    if setting.end_state is None and (what := mishap(played)):
+        raise ScenarioError(f"the solution, which sets the end state, {what}")
+    return world
 
 
 def _steps(world: ScenarioWorld, moves: Sequence[Move]) -> Iterator[Played]:
