@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.canonical import Count, Fact
@@ -44,7 +45,7 @@ class Outcome:
         """From every attempt: a restart is no second chance."""
         return [violation for attempt in self.attempts for violation in attempt.violations]
 
-    @property
+    @cached_property
     def verdicts(self) -> dict[str, bool | None]:
         recorded = self.scored.checks if self.scored else {}
         return {
@@ -52,7 +53,7 @@ class Outcome:
             for check in self.episode.task.checks
         }
 
-    @property
+    @cached_property
     def measured(self) -> bool:
         checked = self.scored is not None and self.scored.verification is not None
         return checked and None not in self.verdicts.values()
@@ -72,7 +73,7 @@ class Outcome:
             return self.judging.points
         return None
 
-    @property
+    @cached_property
     def passed(self) -> bool | None:
         if not self.measured:
             return None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -34,6 +35,7 @@ def pass_hat_curve(passes: Sequence[int], trials: int) -> list[float]:
     return [total / len(passes) for total in sums]
 
 
+@lru_cache(maxsize=1024)
 def interval_of_share(share: float, trials: float, confidence: float = CONFIDENCE) -> Interval:
     """Clopper and Pearson's, which keeps its coverage at 0% and at 100%."""
 
