@@ -73,7 +73,9 @@ def _by_id(root: Path, name: str) -> dict[str, _Found]:
             raise BadInput(f"{member.path}: the id {member.id} is also that of {other.path}.")
         found[member.id] = member
     if not found:
-        what = "holds no task.toml and no scenario" if root.is_dir() else "is not a suite"
+        what = (
+            "holds no task.toml and no scenario" if root.is_dir() else "is not a suite or a folder"
+        )
         raise BadInput(
             f"{name} {what}.",
             f"Give a built-in suite ({', '.join(BUILT_IN)}), a task's folder, a scenario's YAML "

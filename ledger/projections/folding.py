@@ -7,7 +7,8 @@ from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import Episode
-from evalledger.ledger.projections.history import Attempt, Breach, History, Place, Step
+from evalledger.ledger.projections.history import Attempt, Breach, History
+from evalledger.ledger.projections.trace import Place
 from evalledger.ledger.projections.traffic import Traffic
 
 _MOST_KEPT = 100
@@ -145,8 +146,7 @@ def _apply_agent(history: History, event: Event) -> None:
     elif attempt.abandoned or attempt.ended:
         raise _Broken(f"its attempt had {'ended' if attempt.ended else 'been abandoned'}")
     elif isinstance(body, ev.ToolReturned):
-        if attempt.steps:
-            step = attempt.steps[-1]
+        if step := attempt.trace.latest:
             step.result, step.malformed = (body.output, body.exit), body.error == "malformed_call"
     elif isinstance(body, ev.ModelRequested):
         if body.turn != attempt.turns + (not attempt.retrying):
@@ -163,16 +163,15 @@ def _apply_agent(history: History, event: Event) -> None:
             history.served_by.add(body.served_by)
         history.usage.add(body)
         attempt.reply_ms.append(body.ms)
-        attempt.reply, attempt.last_reply = body, Place(len(attempt.steps), event.idx)
+        attempt.reply, attempt.last_reply = body, Place(attempt.calls, event.idx)
     elif isinstance(body, ev.ToolCalled):
         cut_short = bool(attempt.reply and attempt.reply.truncated)
-        number = len(attempt.steps) + 1
-        attempt.steps.append(Step(number, event.idx, body.tool, body.arguments.blob, cut_short))
+        attempt.trace.begin(event.idx, body.tool, body.arguments.blob, cut_short)
     elif isinstance(body, ev.ToolSimulated):
-        _note_simulated(attempt, body)
+        _note_simulated(attempt, body, event)
     elif isinstance(body, ev.FaultInjected):
-        if attempt.steps:
-            attempt.steps[-1].faults += (body.kind,)
+        if step := attempt.trace.latest:
+            step.faults += (body.kind,)
     elif isinstance(body, ev.ModelFailed):
         history.failures[body.kind, bool(attempt.failures)] += 1
         attempt.failures.append(body)
@@ -191,6 +190,7 @@ def _apply_agent(history: History, event: Event) -> None:
         _note_violation(attempt, body, event)
     elif isinstance(body, ev.EpisodeEnded):
         attempt.ended, budget = body, _place(history, event)[0].task.budget
+        attempt.trace.close()
         attempt.end_place = Place(attempt.calls, event.idx)
         within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
         _require(within, "the episode took more turns or calls than its budget allows")
@@ -198,11 +198,11 @@ def _apply_agent(history: History, event: Event) -> None:
         _require(in_time, "the episode ran past its time, and is called finished")
 
 
-def _note_simulated(attempt: Attempt, call: ev.ToolSimulated) -> None:
+def _note_simulated(attempt: Attempt, call: ev.ToolSimulated, event: Event) -> None:
     attempt.simulated.append(call)
-    attempt.step_of_call.append(attempt.calls)
-    if attempt.steps:
-        step = attempt.steps[-1]
+    step = attempt.trace.latest
+    attempt.place_of_call.append(step.place if step else Place(0, event.idx))
+    if step:
         step.duplicate |= call.flaw == "duplicate"
         if attempt.started.tools:  # In a scenario, the step is this very call.
             step.arguments = call.arguments.blob
@@ -281,6 +281,7 @@ def _apply_plan(history: History, event: Event) -> None:
                 not attempt.ended and not attempt.captured, "an attempt that had ended is abandoned"
             )
             attempt.abandoned = True
+            attempt.trace.close()
         case ev.RunClosed():
             history.closed = event
             _check_close(history, body)

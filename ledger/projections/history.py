@@ -9,6 +9,7 @@ from evalledger.ledger.format.blobs import Tree
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.plan import RULES, Caps, Episode, Plan
 from evalledger.ledger.format.usage import Usage
+from evalledger.ledger.projections.trace import Place, Trace
 
 
 class Breach(NamedTuple):
@@ -16,36 +17,7 @@ class Breach(NamedTuple):
     what: str
 
 
-class Place(NamedTuple):
-    step: int
-    event: int
-
-
 _START = Place(0, 0)
-
-
-@dataclass(slots=True)
-class Step:
-    """A tool call. Within an attempt, equal blobs have equal commitments."""
-
-    number: int
-    event: int
-    tool: str
-    arguments: bytes
-    cut_short: bool
-    """Its reply hit the token limit."""
-    result: object = None
-    malformed: bool = False
-    duplicate: bool = False
-    faults: tuple[str, ...] = ()
-
-    @property
-    def place(self) -> Place:
-        return Place(self.number, self.event)
-
-    @property
-    def worth_retrying(self) -> bool:
-        return any(kind not in ("permanent_error", "planted_instruction") for kind in self.faults)
 
 
 @dataclass
@@ -67,8 +39,8 @@ class Attempt:
     """Its latest."""
     last_reply: Place = _START
     end_place: Place = _START
-    steps: list[Step] = field(default_factory=list)
-    step_of_call: list[int] = field(default_factory=list)
+    trace: Trace = field(default_factory=Trace)
+    place_of_call: list[Place] = field(default_factory=list)
     """For each simulated call, the step that it was made in."""
     violated: list[tuple[ev.Violation, Place]] = field(default_factory=list)
     reply_ms: list[int] = field(default_factory=list)
@@ -76,19 +48,17 @@ class Attempt:
 
     @property
     def calls(self) -> int:
-        return len(self.steps)
+        return self.trace.count
 
     @property
     def call_in_text(self) -> bool:
         return bool(self.reply and self.reply.call_in_text)
 
     @property
-    def ended_by_call(self) -> bool:
-        return bool(self.steps and self.reply and self.reply.calls)
-
-    def place_of_call(self, call: int | None) -> Place | None:
-        step = self.step_of_call[call - 1] if call and call <= len(self.step_of_call) else 0
-        return self.steps[step - 1].place if step else None
+    def last_word(self) -> Place:
+        """Its last call, or its last reply if that made none."""
+        latest = self.trace.latest
+        return latest.place if latest and self.reply and self.reply.calls else self.last_reply
 
     @property
     def awaits_checks(self) -> bool:

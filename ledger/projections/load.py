@@ -8,8 +8,6 @@ from evalledger.ledger.format.entry import Event
 from evalledger.ledger.projections.score import Outcome
 from evalledger.ledger.projections.turns import Turn
 
-_LOST = {"timeout_after_commit", "late_result"}
-
 
 class Tally(NamedTuple):
     found: int
@@ -34,10 +32,8 @@ def drift(trials: Iterable[tuple[Sequence[Turn], Sequence[Turn]]]) -> Tally:
 
 def duplicates(outcomes: Sequence[Outcome]) -> Tally:
     """Of the trials that lost a side effect's result, those that then caused one twice."""
-    repeated = []
-    for steps in (o.scored.steps for o in outcomes if o.measured and o.scored):
-        if lost := next((step.number for step in steps if _LOST & set(step.faults)), None):
-            repeated.append(any(step.duplicate for step in steps[lost:]))
+    traces = (o.scored.trace for o in outcomes if o.measured and o.scored)
+    repeated = [trace.duplicated_after_loss for trace in traces if trace.lost_a_result]
     return Tally(sum(repeated), len(repeated))
 
 

@@ -149,5 +149,5 @@ def _calls(outcome: Outcome) -> int:
 def _tried_calls(attempt: Attempt) -> tuple[int, int]:
     """A call that was written as text, or that the server could not parse, is not well formed."""
     unparsable = attempt.ended is not None and attempt.ended.end == "unparsable_call"
-    valid = sum(not step.malformed for step in attempt.steps)
+    valid = attempt.calls - attempt.trace.malformed
     return valid, attempt.calls + attempt.call_in_text + unparsable
