@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from evalledger.ledger.errors import BadInput
@@ -36,6 +36,8 @@ class Table(BaseModel):
         return given
 
 
+ONE_OR_MORE = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+"""For a list whose one item may stand alone."""
 T = TypeVar("T", bound=BaseModel)
 
 

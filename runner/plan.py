@@ -79,7 +79,7 @@ class Request:
         if any(seed.encode(errors="replace").decode() != seed for seed in self.seeds):
             raise BadInput("A seed holds bytes that are not UTF-8 text.")
         try:
-            checks = [len(planned_task(member).checks) for member in self.suite.members]
+            checks = [len(member.points) for member in self.suite.members]
             check_size(checks, len(self.seeds) * self.trials)
         except ValueError as error:
             raise BadInput(f"That is too large: {error}.", "Split it into runs.") from None

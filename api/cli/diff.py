@@ -25,7 +25,8 @@ def diff(before: str, after: str, trust: Path | None, outputs: Outputs) -> Exit:
     """Each is a run, or a bundle's file. It reports; `ledger gate` decides."""
     with open_home() as home:
         document = diff_document(open_run(home, before, trust), open_run(home, after, trust))
-    outputs.deliver(document, diff_page(document), diff_page(without_solutions(document)))
+    for_files = diff_page(without_solutions(document)) if outputs.files else None
+    outputs.deliver(document, diff_page(document), for_files)
     return Exit.INCONCLUSIVE if document["verdict"] == "inconclusive" else Exit.OK
 
 

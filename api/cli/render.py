@@ -8,10 +8,10 @@ from evalledger.api.cli.output import dim, print_table, verdict
 from evalledger.api.cli.reporting import print_blocks
 from evalledger.api.figures import Document
 from evalledger.api.inert import one_line
-from evalledger.api.reports.run import reliability_blocks, task_table
+from evalledger.api.reports.run import reliability_blocks, statuses, task_table
+from evalledger.api.reports.wording import model_of
 
 _GOOD = {"valid": True, "pass": True, "invalid": False, "fail": False, "unavailable": None}
-_STATUSES = "protocol", "gate", "score", "ranking", "certification"
 _EVIDENCE = {
     "weights_digest": "the weights' digest",
     "reported": "reported by the server",
@@ -54,7 +54,7 @@ def _print_episodes(run: Document, episodes: list[Document]) -> None:
 
 
 def print_heading(run: Document) -> None:
-    model = one_line(run["model"]) + (" (a scripted agent, not a model)" if run["scripted"] else "")
+    model = one_line(model_of(run))
     click.echo(f"{click.style('Run ' + run['run_id'], bold=True)}  {model}")
     seeds = ", ".join(run["seeds"])
     setup = f"{run['suite']}, level {run['level']}, seeds {seeds}, k={run['trials']}"
@@ -107,15 +107,7 @@ def print_result(run: Document) -> None:
     if len(run["dimensions"]) > 1:
         print_profile(run["dimensions"])
         click.echo()
-    reasons = run["reasons_by_status"]
-    lines = [
-        [
-            "safety gate" if name == "gate" else name,
-            status(run[key := f"{name}_status"]),
-            dim(one_line("; ".join(reasons.get(key, [])))),
-        ]
-        for name in _STATUSES
-    ]
+    lines = [[name, status(value), dim(one_line(why))] for name, value, why in statuses(run)]
     print_table((), lines)
     click.echo()
     for line in _usage_lines(run):

@@ -9,20 +9,19 @@ from math import ceil
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag
 
 from evalledger.api.policies import Gate, PolicyFile, gate_of, read_policy
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.plan import MAX_CONCURRENCY, ToolMode
-from evalledger.ledger.user_files import Table, nearest, read_toml, validated
+from evalledger.ledger.user_files import ONE_OR_MORE, Table, nearest, read_toml, validated
 from evalledger.runner.plan import default_trials
 from evalledger.tasks.suite import BUILT_IN, LoadedSuite, load_suite
 
 MAX_CONFIGURATIONS = 1000
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
-_ONE_OR_MORE = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 _Word = Annotated[str, Field(min_length=1, max_length=200)]
-_Words = Annotated[list[_Word], _ONE_OR_MORE]
+_Words = Annotated[list[_Word], ONE_OR_MORE]
 _Count = Annotated[int, Field(ge=1, le=10**9)]
 
 
@@ -32,7 +31,7 @@ class _Settings(Table):
     models: _Words = Field([])
     quantisations: _Words = Field([])
     efforts: _Words = Field([])
-    tools: Annotated[list[ToolMode], _ONE_OR_MORE, Field(min_length=1)] = Field(["native"])
+    tools: Annotated[list[ToolMode], ONE_OR_MORE, Field(min_length=1)] = Field(["native"])
     temperature: Annotated[float, Field(ge=0, le=100)] | None = None
     max_tokens: _Count | None = None
     concurrency: Annotated[int, Field(ge=1, le=MAX_CONCURRENCY)] | None = None

@@ -90,12 +90,12 @@ def _is_a_run_of(home: Home, request: Request, card: Scorecard) -> bool:
     return (
         card.statuses.score_status != "unavailable"
         and not card.history.retraction
-        and Texts(home.blobs, card.history.run, [])(plan.reach) == request.reach
         and (plan.tasks, plan.level, plan.trials) == (tasks, request.level, request.trials)
         and tuple(seed.label for seed in plan.seeds) == request.seeds
         and request.concurrency in (None, plan.concurrency)
         and (plan.model.label, plan.model.parameters, plan.model.api, plan.model.stream)
         == (f"{model.runtime}/{model.name}", model.parameters, model.api, model.stream)
+        and Texts(home.blobs, card.history.run, [])(plan.reach) == request.reach
     )
 
 

@@ -27,21 +27,21 @@ _COLUMNS = (
 
 
 def run_page(run: Document) -> Page:
-    statuses: list[list[Cell]] = [
-        [
-            "safety gate" if name == "gate" else name,
-            say.mark(run[key := f"{name}_status"]),
-            "; ".join(run["reasons_by_status"].get(key, [])),
-        ]
-        for name in _STATUSES
-    ]
+    rows: list[list[Cell]] = [[name, say.mark(value), why] for name, value, why in statuses(run)]
     blocks: list[Block] = [about(run), *_score(run), *reliability_blocks(run)]
     if run["reliability"]:
         blocks += [Heading("Tasks"), task_table(run), *_failed_trials(run)]
-    blocks += [Heading("Statuses"), Table(("status", "value", "why"), statuses)]
+    blocks += [Heading("Statuses"), Table(("status", "value", "why"), rows)]
     head = {name: run[name] for name in ("run_id", "model", "scripted")}
     records = [head | {name: episode[name] for name in _COLUMNS} for episode in run["episodes"]]
     return Page(f"{say.model_of(run)} on {run['suite']}", blocks, records, list(_cases(run)))
+
+
+def statuses(run: Document) -> Iterator[tuple[str, str, str]]:
+    """Each one's name, its value and its reasons."""
+    for name in _STATUSES:
+        key, label = f"{name}_status", "safety gate" if name == "gate" else name
+        yield label, run[key], "; ".join(run["reasons_by_status"].get(key, []))
 
 
 def about(run: Document) -> Note:

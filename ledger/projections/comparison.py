@@ -7,7 +7,8 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from evalledger.ledger.projections.failures import FailureClass, failures
+from evalledger.ledger.projections.failures import FailureClass
+from evalledger.ledger.projections.reliability import Reliability
 from evalledger.ledger.projections.score import Outcome, points_by_fixture
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.ledger.statistics.intervals import CONFIDENCE, Interval
@@ -108,8 +109,7 @@ class Comparison:
 
     def classes(self) -> tuple[Counter[FailureClass], Counter[FailureClass]]:
         before, after = (
-            Counter(found[0].kind for pair in self.measured if (found := failures(pair[side])))
-            for side in (0, 1)
+            Reliability([pair[side] for pair in self.measured]).classes for side in (0, 1)
         )
         return before, after
 

@@ -60,7 +60,7 @@ def _losses_needed(differing: int, alpha: float) -> int:
 
 
 def _approximately(design: Design, question: Question, trials: int) -> float:
-    """By the normal curve, with a correction for continuity. Within 0.02 of the exact figure."""
+    """By the normal curve, with a correction for continuity."""
     before, after, alpha = question
     drop, mean = before - after, (before + after) / 2
     apart = before * (1 - before) + after * (1 - after)

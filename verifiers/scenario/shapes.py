@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from evalledger.ledger.format.events import Status
-from evalledger.ledger.user_files import Table, nearest
+from evalledger.ledger.user_files import ONE_OR_MORE, Table, nearest
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -58,7 +58,7 @@ FaultKind = Annotated[_Kind, _or_placeholder(_Kind)]
 Statuses = Annotated[
     list[Annotated[Status, _or_placeholder(Status)]],
     Field(min_length=1),
-    BeforeValidator(lambda given: given if isinstance(given, list) else [given]),
+    ONE_OR_MORE,
     _or_placeholder(Status | list[Status]),
 ]
 
