@@ -12,6 +12,9 @@ from evalledger.runner.sandbox.terminal import Terminal
 from evalledger.verifiers import snapshot
 from tests.support.command import on_host
 
+# A job is a copy of the shell until it has started its program. A dead one times this out.
+COUNT_SLEEPERS = "until pgrep sleep >/dev/null; do :; done; pgrep -c sleep"
+
 
 @pytest.fixture
 async def terminal():
@@ -55,7 +58,7 @@ async def test_ending_the_shell_does_not_end_the_episode(run, ending):
 
 async def test_exit_keeps_its_status_the_commands_own_changes_and_background_jobs(run):
     assert await run("sleep 99 & cd /tmp; export A=1; exit 3") == ("", 3)
-    assert await run("echo $PWD $A; pgrep -c sleep") == ("/tmp 1\n1\n", 0)
+    assert await run(f"echo $PWD $A; {COUNT_SLEEPERS}") == ("/tmp 1\n1\n", 0)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ async def test_cat_with_no_input_ends_at_once(run):
 
 async def test_a_background_job_returns_at_once_and_lives_on(run):
     assert await run("sleep 999 &") == ("", 0)
-    assert await run("pgrep -c sleep") == ("1\n", 0)
+    assert await run(COUNT_SLEEPERS) == ("1\n", 0)
 
 
 async def test_a_timeout_returns_the_partial_output_and_nothing_outlives_the_episode(run, terminal):
