@@ -93,8 +93,11 @@ class Stream:
 class Recorder:
     """One run's way into the log. Commits that wait at the same time share one disk sync."""
 
-    def __init__(self, sink: Sink, log: str, run: str, signers: Mapping[Role, Signer]) -> None:
-        self.run = run
+    def __init__(
+        self, sink: Sink, log: str, run: str, signers: Mapping[Role, Signer], remote: bool = False
+    ) -> None:
+        """A `remote` sink may wait for minutes at any time, so it never runs on the loop."""
+        self.run, self._remote = run, remote
         self._sink, self._log, self._signers = sink, log, signers
         self._secret = secrets.token_bytes(32)
         self._streams: list[Stream] = []
@@ -162,4 +165,4 @@ class Recorder:
             self._sink.append(records, blobs)
         else:
             await asyncio.to_thread(self._sink.append, records, blobs)
-        self._quick = time.monotonic() - started < _QUICK_SECONDS
+        self._quick = not self._remote and time.monotonic() - started < _QUICK_SECONDS

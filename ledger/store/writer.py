@@ -1,6 +1,8 @@
 """Appends to the log. Every commit extends the tree and signs a checkpoint of it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import zstandard
@@ -18,11 +20,10 @@ from evalledger.ledger.store.reader import LogReader
 from evalledger.ledger.trust import Trust
 
 _MOST_TIPS = 10_000
-_ADD_STREAM = "INSERT INTO streams (id, run_id, name) VALUES (?, ?, ?)"
-_ADD_EVENT = """
-    INSERT INTO events (idx, stream_id, seq, entry, salt, body, hashes)
-    VALUES (?, ?, ?, ?, ?, ?, ?)"""
-_ADD_BLOB = "INSERT INTO blobs (run_id, commitment, salt, data) VALUES (?, ?, ?, ?)"
+_ROWS_AT_ONCE = 128
+_STREAMS = "streams (id, run_id, name)"
+_EVENTS = "events (idx, stream_id, seq, entry, salt, body, hashes)"
+_BLOBS = "blobs (run_id, commitment, salt, data)"
 _FIND_TIP = """
     SELECT stream_id, seq, entry FROM events
     WHERE stream_id = (SELECT id FROM streams WHERE run_id = ? AND name = ?)
@@ -68,7 +69,7 @@ class LogWriter:
             if added < len(records):  # Sent again, so some of the blobs may be here already.
                 stored = {commitment for _, commitment in LogReader(connection).commitments(run)}
                 packed = [row for row in packed if added and row[1] not in stored]
-            connection.executemany(_ADD_BLOB, packed)
+            _insert(connection, _BLOBS, packed)
             if also:
                 also(connection)
         self.checkpoint = checkpoint
@@ -101,8 +102,8 @@ class LogWriter:
             self._tips[stream] = _Tip(tip.stream_id, tip.length + 1, leaf)
             hashes = self._frontier.append(leaf)
             new_events.append((index, tip.stream_id, header.seq, entry, salt, body, hashes))
-        connection.executemany(_ADD_STREAM, new_streams)
-        connection.executemany(_ADD_EVENT, new_events)
+        _insert(connection, _STREAMS, new_streams)
+        _insert(connection, _EVENTS, new_events)
         checkpoint = self._sign()
         connection.execute("UPDATE head SET checkpoint = ?", (checkpoint,))
         return checkpoint, len(new_events)
@@ -140,6 +141,23 @@ class LogWriter:
             return _Tip(self._frontier.size, 0, None)
         stream_id, seq, entry = last
         return _Tip(stream_id, seq + 1, merkle.leaf_hash(entry))
+
+
+def _insert(connection: Connection, into: str, rows: Sequence[tuple[object, ...]]) -> None:
+    """Many rows to a statement: each statement has to win the interpreter back from producers."""
+    start = 0
+    while start < len(rows):
+        # Powers of two, so that few statements have to be prepared.
+        count = min(_ROWS_AT_ONCE, 1 << (len(rows) - start).bit_length() - 1)
+        values = [*chain.from_iterable(rows[start : start + count])]
+        connection.execute(_statement(into, count), values)
+        start += count
+
+
+@cache
+def _statement(into: str, rows: int) -> str:
+    row = f"({', '.join('?' * (into.count(',') + 1))})"
+    return f"INSERT INTO {into} VALUES {', '.join([row] * rows)}"
 
 
 def read_grants(log: LogReader, trust: Trust) -> Grants:
