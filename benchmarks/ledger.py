@@ -17,8 +17,6 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from nacl.signing import SigningKey
-
 from benchmarks import install, machine, report, synthetic
 from benchmarks.process import ROOT, TOOLS, BenchmarkError, Timing, timed
 from evalledger.ledger.crypto import merkle
@@ -37,14 +35,6 @@ def ledger(home: Home, *arguments: str) -> Timing:
 def usual_seconds(home: Home, *arguments: str) -> float:
     ledger(home, *arguments)  # The first query brings its tables up to date.
     return median(ledger(home, *arguments).seconds for _ in range(5))
-
-
-def verifications_a_second() -> float:
-    key = SigningKey.generate()
-    signed, started = key.sign(os.urandom(1024)), time.perf_counter()
-    for _ in range(20_000):
-        key.verify_key.verify(signed)
-    return 20_000 / (time.perf_counter() - started)
 
 
 def proofs_a_second(home: Home, warm: bool) -> float:
@@ -74,22 +64,6 @@ def pymerkle_proofs_a_second(scratch: Path) -> float:
     return float(subprocess.check_output(command, cwd=ROOT))
 
 
-def faster(what: str, ours: float, reference: float, required: int, aim: int) -> dict[str, str]:
-    ratio = ours / reference
-    figures = f"{ours:,.0f}/s", f"{reference:,.0f}/s", f"{ratio:.1f}x", f"{required}x (aim {aim}x)"
-    return _row(what, figures, ratio >= required)
-
-
-def flat(what: str, large: float, small: float) -> dict[str, str]:
-    figures = f"{large:.2f} s", f"{small:.2f} s", f"{large / small:.1f}x", "at most 2x"
-    return _row(f"{what}, against {SMALL:,} events", figures, large <= 2 * small)
-
-
-def _row(what: str, figures: tuple[str, ...], met: bool) -> dict[str, str]:
-    titles = "measure", "evalledger", "reference", "ratio", "required", "met"
-    return dict(zip(titles, (what, *figures, report.verdict(met)), strict=True))
-
-
 def measure(home: Home, events: int) -> list[dict[str, str]]:
     commands = {"audit of one run": ("audit", "latest"), "GROUP BY": ("query", GROUP_BY)}
     synthetic.grow(home, SMALL)
@@ -99,18 +73,20 @@ def measure(home: Home, events: int) -> list[dict[str, str]]:
     synthetic.grow(home, PROOF_SIZE)
     peer = pymerkle_proofs_a_second(home.path.parent)
     cold, warm = (proofs_a_second(home, warm) for warm in (False, True))
-    rows = [faster("inclusion proofs, against pymerkle, both warm", warm, peer, 20, 100)]
+    rows = [report.faster("inclusion proofs, against pymerkle, both warm", warm, peer, 20, 100)]
 
     synthetic.grow(home, events)
     home.query_cache.unlink()
-    before, audit = verifications_a_second(), ledger(home, "audit", "--all", "--json")
+    before, audit = machine.verifications_a_second(), ledger(home, "audit", "--all", "--json")
     audited = json.loads(audit.stdout)["events"]
-    reference = (before + verifications_a_second()) / 2
+    reference = (before + machine.verifications_a_second()) / 2
     what = f"audit of {audited:,} events, against Ed25519 verifications"
-    rows.append(faster(what, audited / audit.seconds, reference, 3, 8))
+    rows.append(report.faster(what, audited / audit.seconds, reference, 3, 8))
 
     loading = ledger(home, "query", GROUP_BY)
-    rows += [flat(w, usual_seconds(home, *a), small[w]) for w, a in commands.items()]
+    for what, arguments in commands.items():
+        large = usual_seconds(home, *arguments)
+        rows.append(report.flat(f"{what}, against {SMALL:,} events", large, small[what]))
     with_tables = ledger(home, "audit", "--all")
     print(report.table(rows))
     print(f"\n- Stored: {home.database.path.stat().st_size / audited:,.0f} bytes an event")
@@ -130,7 +106,7 @@ def main() -> int:
         with closing(Home(Path(scratch, "home"))) as home:
             rows = measure(home, events)
         print(machine.describe(Path(scratch), [p for p in install.pins() if "pymerkle" in p]))
-    return int(any(row["met"] != report.verdict(True) for row in rows))
+    return report.exit_status(rows)
 
 
 if __name__ == "__main__":

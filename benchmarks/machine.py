@@ -13,6 +13,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
+from nacl.signing import SigningKey
+
 
 def filesystem(folder: Path) -> str:
     command = ["df", "--output=fstype", str(folder)]
@@ -31,6 +33,14 @@ def fsync_seconds(folder: Path) -> float:
     """The median time to append one page and sync it, as a commit does."""
     with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
         return statistics.median(one_fsync_seconds(file) for _ in range(100))
+
+
+def verifications_a_second() -> float:
+    key = SigningKey.generate()
+    signed, started = key.sign(os.urandom(1024)), time.perf_counter()
+    for _ in range(20_000):
+        key.verify_key.verify(signed)
+    return 20_000 / (time.perf_counter() - started)
 
 
 def describe(folder: Path, peer_pins: list[str]) -> str:

@@ -95,6 +95,26 @@ def _ledger(result: Result) -> dict[str, str]:
     }
 
 
+def faster(what: str, ours: float, reference: float, required: float, aim: float) -> dict[str, str]:
+    ratio, target = ours / reference, f"{required}x (aim {aim}x)"
+    figures = f"{ours:,.0f}/s", f"{reference:,.0f}/s", f"{ratio:.2f}x", target
+    return _row(what, figures, ratio >= required)
+
+
+def flat(what: str, large: float, small: float) -> dict[str, str]:
+    figures = f"{large:.2f} s", f"{small:.2f} s", f"{large / small:.1f}x", "at most 2x"
+    return _row(what, figures, large <= 2 * small)
+
+
+def _row(what: str, figures: tuple[str, ...], met: bool) -> dict[str, str]:
+    titles = "measure", "evalledger", "reference", "ratio", "required", "met"
+    return dict(zip(titles, (what, *figures, verdict(met)), strict=True))
+
+
+def exit_status(rows: list[dict[str, str]]) -> int:
+    return int(any(row["met"] != verdict(True) for row in rows))
+
+
 def verdict(met: bool | None) -> str:
     return {True: "yes", False: "NO", None: ABSENT}[met]
 
