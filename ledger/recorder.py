@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from evalledger.ledger.crypto.keys import Signer
 from evalledger.ledger.crypto.merkle import leaf_hash
@@ -19,6 +19,8 @@ from evalledger.ledger.format.workspace import Workspace, to_manifest
 _GATHERING_PASSES = 6
 _QUICK_SECONDS = 0.005
 _QUICK_BYTES = 1 << 20
+_LARGE_GROUP = 256
+"""Below this, a further sync and the threads' contest for the interpreter undo the gain."""
 
 
 class Sink(Protocol):
@@ -90,6 +92,11 @@ class Stream:
         return waiting
 
 
+class _Group(NamedTuple):
+    waiters: list[asyncio.Future[None]]
+    in_thread: asyncio.Future[None] | None = None
+
+
 class Recorder:
     """One run's way into the log. Commits that wait at the same time share one disk sync."""
 
@@ -106,6 +113,7 @@ class Recorder:
         self._blobs: dict[bytes, Salted] = {}
         self._waiters: list[asyncio.Future[None]] = []
         self._writing: asyncio.Task[None] | None = None
+        self._underway: _Group | None = None
         self._failure: Exception | None = None
         self._quick = False
 
@@ -121,48 +129,84 @@ class Recorder:
         """Starts to commit all that was added to the stream."""
         records, blobs = stream.take()
         self._records += records
-        self._blobs.update((key, blobs[key]) for key in blobs if key not in self._stored)
-        self._stored.update(blobs)
+        for key, blob in blobs.items():
+            if key not in self._stored:
+                self._stored.add(key)
+                self._blobs[key] = blob
         if self._writing is None:
             self._writing = asyncio.create_task(self._write())
+        self._begin_if_large()
 
     async def commit(self, stream: Stream) -> None:
         """Returns once all that was added to the stream is durable. Cancelling does not undo it."""
-        self.flush(stream)
         self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+        self.flush(stream)
         await waiter
+
+    async def drain(self) -> None:
+        """Returns once all that was flushed is durable, and nothing more is waiting.
+
+        To append in bulk: add a batch, drain, flush. The next is then signed while it is stored.
+        """
+        if self._writing:
+            await asyncio.shield(self._writing)
+        if self._failure:
+            raise self._failure
 
     async def aclose(self) -> None:
         if self._writing:
             await self._writing
 
     async def _write(self) -> None:
-        while self._records or self._waiters:
+        while self._underway or self._records or self._waiters:
             # Producers that are about to commit get the chance to join this group.
             for _ in range(_GATHERING_PASSES):
-                await asyncio.sleep(0)
-            records, blobs, waiters = self._records, self._blobs, self._waiters
-            self._records, self._blobs, self._waiters = [], {}, []
-            # After a failure, later events would chain onto ones that were never stored.
-            if self._failure is None:
+                if not self._underway:
+                    await asyncio.sleep(0)
+            group = self._underway = self._underway or self._begin(on_loop=self._is_quick())
+            if group.in_thread:
                 try:
-                    await self._append(records, blobs)
+                    await group.in_thread
                 except Exception as error:
                     self._failure = error
-            for waiter in waiters:
+            self._underway = None
+            for waiter in group.waiters:
                 if waiter.done():
                     continue
                 if self._failure:
                     waiter.set_exception(self._failure)
                 else:
                     waiter.set_result(None)
+            self._begin_if_large()
         self._writing = None
 
-    async def _append(self, records: list[Record], blobs: dict[bytes, Salted]) -> None:
+    def _is_quick(self) -> bool:
         """A quick commit costs less than the trip to a thread; a slow one would stall the loop."""
+        return self._quick and sum(len(blob.data) for blob in self._blobs.values()) < _QUICK_BYTES
+
+    def _begin_if_large(self) -> None:
+        """A large group is stored in a thread while the next is signed.
+
+        It begins here and now, since busy producers would hold up the loop until all had signed.
+        """
+        if len(self._records) >= _LARGE_GROUP and not self._underway:
+            self._underway = self._begin(on_loop=False)
+
+    def _begin(self, on_loop: bool) -> _Group:
+        records, blobs, waiters = self._records, self._blobs, self._waiters
+        self._records, self._blobs, self._waiters = [], {}, []
+        # After a failure, later events would chain onto ones that were never stored.
+        if self._failure is None:
+            try:
+                if not on_loop:
+                    loop = asyncio.get_running_loop()
+                    return _Group(waiters, loop.run_in_executor(None, self._append, records, blobs))
+                self._append(records, blobs)
+            except Exception as error:
+                self._failure = error
+        return _Group(waiters)
+
+    def _append(self, records: list[Record], blobs: dict[bytes, Salted]) -> None:
         started = time.monotonic()
-        if self._quick and sum(len(blob.data) for blob in blobs.values()) < _QUICK_BYTES:
-            self._sink.append(records, blobs)
-        else:
-            await asyncio.to_thread(self._sink.append, records, blobs)
+        self._sink.append(records, blobs)
         self._quick = not self._remote and time.monotonic() - started < _QUICK_SECONDS

@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 import stat
+import threading
 from contextlib import aclosing, closing
 
 import pytest
@@ -110,6 +111,69 @@ async def test_producers_that_wait_together_share_a_commit(home):
     async with aclosing(recorder):
         await asyncio.gather(*map(produce, range(1, 65)))
     assert groups == [64]
+
+
+def fill(stream, events):
+    for _ in range(events):
+        stream.add(ev.FaultInjected("timeout"))
+
+
+async def test_a_large_group_is_stored_while_the_next_is_signed(home):
+    begun, signed, groups = threading.Event(), threading.Event(), []
+
+    class Held:
+        def append(self, records, blobs):
+            begun.set()
+            assert signed.wait(10)
+            groups.append(len(records))
+            home.writer.append(records, blobs)
+
+    recorder = Recorder(Held(), "0" * 16, RUN, {"runner": home.signer("runner")})
+    stream, before = recorder.stream("agent.1.1"), size(home)
+    fill(stream, 300)
+    recorder.flush(stream)
+    assert begun.wait(10)  # The loop has had no turn.
+    fill(stream, 400)
+    recorder.flush(stream)
+    signed.set()
+    await recorder.drain()
+    assert (groups, size(home)) == ([300, 400], before + 700)
+
+
+@pytest.mark.parametrize("events", [1, 300])
+async def test_nothing_is_sent_after_a_failure_and_everyone_hears_of_it(home, events):
+    groups = []
+
+    class Full:
+        def append(self, records, blobs):
+            groups.append(len(records))
+            raise MachineFault("The disk is full.", "Free some space.")
+
+    recorder = Recorder(Full(), "0" * 16, RUN, {"runner": home.signer("runner")})
+    stream = recorder.stream("agent.1.1")
+    for _ in range(2):
+        fill(stream, events)
+        with pytest.raises(MachineFault, match="full"):
+            await recorder.commit(stream)
+    with pytest.raises(MachineFault, match="full"):
+        await recorder.drain()
+    assert groups == [events]
+
+
+async def test_a_remote_sink_never_runs_on_the_loop(home):
+    threads = []
+
+    class Instant:
+        def append(self, records, blobs):
+            threads.append(threading.current_thread())
+
+    recorder = Recorder(Instant(), "0" * 16, RUN, {"runner": home.signer("runner")}, remote=True)
+    stream = recorder.stream("agent.1.1")
+    for events in (1, 1, 300, 1):
+        fill(stream, events)
+        await recorder.commit(stream)
+    assert len(threads) == 4
+    assert threading.current_thread() not in threads
 
 
 def test_a_truncated_log_is_not_signed_over(home, ledger, greeting):

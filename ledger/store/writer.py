@@ -1,9 +1,10 @@
 """Appends to the log. Every commit extends the tree and signs a checkpoint of it."""
 
+import sqlite3
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
 
 import zstandard
 
@@ -29,8 +30,12 @@ _FIND_TIP = """
     WHERE stream_id = (SELECT id FROM streams WHERE run_id = ? AND name = ?)
     ORDER BY seq DESC LIMIT 1"""
 
+# This changes no value. It ends the driver's search for an adapter, which is most of a binding.
+sqlite3.register_adapter(bytes, bytes.__bytes__)
 
-class _Tip(NamedTuple):
+
+@dataclass(slots=True)
+class _Tip:
     stream_id: int
     length: int
     leaf: bytes | None
@@ -88,7 +93,7 @@ class LogWriter:
             tip = self._tips.get(stream) or self._find_tip(connection, *stream)
             if header.seq < tip.length and _is_stored(connection, tip, header.seq, entry):
                 continue
-            if (header.seq, header.prev) != (tip.length, tip.leaf):
+            if header.seq != tip.length or header.prev != tip.leaf:
                 raise Conflict(
                     f"Event {header.seq} does not continue stream {header.stream} of run "
                     f"{header.run}, which has {tip.length} events.",
@@ -98,9 +103,9 @@ class LogWriter:
             self._admit(header, body, index)
             if not tip.length:
                 new_streams.append((tip.stream_id, *stream))
-            leaf = merkle.leaf_hash(entry)
-            self._tips[stream] = _Tip(tip.stream_id, tip.length + 1, leaf)
-            hashes = self._frontier.append(leaf)
+            tip.length, tip.leaf = tip.length + 1, merkle.leaf_hash(entry)
+            self._tips[stream] = tip
+            hashes = self._frontier.append(tip.leaf)
             new_events.append((index, tip.stream_id, header.seq, entry, salt, body, hashes))
         _insert(connection, _STREAMS, new_streams)
         _insert(connection, _EVENTS, new_events)
