@@ -12,11 +12,12 @@ Bad input raises `BadInput`. A file that does not hold is a result, not an excep
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from evalledger.ledger.audit.report import Finding, Report
 from evalledger.ledger.bundle.verify import Verification, verify_file
 from evalledger.ledger.errors import BadInput, LedgerError
+from evalledger.ledger.format.events import Withholdable
 from evalledger.ledger.trust import read_trust
 
 if TYPE_CHECKING:
@@ -55,20 +56,20 @@ def export(
     run: str,
     file: AnyPath,
     *,
-    without: Collection[Literal["transcripts", "workspaces", "evidence"]] = (),
+    without: Collection[Withholdable] = (),
     with_hidden: bool = False,
     since: Collection[int] = (),
 ) -> "Exported":
     """Writes the bundle of a run in the ledger that LEDGER_HOME names."""
-    from evalledger.ledger.bundle.export import export_bundle
+    from evalledger.ledger.bundle.export import replacing, write_bundle
     from evalledger.ledger.home import open_home
     from evalledger.tasks.suite import BUILT_IN
 
-    with open_home() as home:
-        return export_bundle(
+    with open_home() as home, replacing(Path(file)) as opened:
+        return write_bundle(
             home,
             run,
-            Path(file),
+            opened,
             without=without,
             public_suites=BUILT_IN,
             with_hidden=with_hidden,

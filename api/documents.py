@@ -10,6 +10,7 @@ import msgspec
 from evalledger.api.figures import Document, reliability_document, spread
 from evalledger.api.set_ups import parameters
 from evalledger.ledger.audit.report import Report
+from evalledger.ledger.format.entry import Event
 from evalledger.ledger.projections import rows
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.provider import Cause, lost_to
@@ -89,6 +90,9 @@ def summary(card: Scorecard) -> Document:
         "reasons": [reason for reasons in card.reasons.values() for reason in reasons],
         "reasons_by_status": card.reasons,
         "score": score_document(card.score),
+        "total_possible": points(
+            sum(task.possible(judged=bool(plan.judge)) for task in plan.tasks)
+        ),
         "dimensions": dimensions(card.outcomes, judged) if card.valid else [],
         "pass_hat_k": {str(k): chance for k, chance in chances.items()},
         "reliability": reliability_document(card),
@@ -122,6 +126,17 @@ def _provider(card: Scorecard) -> Document:
             for name, ours in (("first_failures", False), ("retry_failures", True))
         },
         "lost_to": {cause: causes[cause] for cause in get_args(Cause)},
+    }
+
+
+def event_document(event: Event) -> Document:
+    header = event.header
+    return {
+        "idx": event.idx,
+        "run_id": header.run,
+        **{name: getattr(header, name) for name in ("stream", "seq", "type", "key")},
+        "time": timestamp(header.time),
+        "body": msgspec.json.decode(event.raw),
     }
 
 

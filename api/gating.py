@@ -3,18 +3,18 @@
 import msgspec
 
 from evalledger.api import sources
-from evalledger.api.documents import summary
+from evalledger.api.documents import summary, timestamp
 from evalledger.api.figures import Document
 from evalledger.api.policies import Gate
 from evalledger.ledger import own_audit
+from evalledger.ledger.audit.auditor import Audited
 from evalledger.ledger.errors import Exit, Inconclusive, Tampered
 from evalledger.ledger.format.events import Answer, GateDecided
 from evalledger.ledger.format.plan import MICRO
-from evalledger.ledger.format.policy import SCALED
+from evalledger.ledger.format.policy import SCALED, Policy
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections import gate as rules
 from evalledger.ledger.projections.baseline import against_baseline
-from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.service import examine
 
@@ -26,14 +26,14 @@ EXITS: dict[Answer, Exit] = {
 
 
 def decide(home: Home, name: str, gate: Gate) -> Document:
-    run, histories = home.find_run(name), list[History]()
-    report = own_audit.audit(home, run, each=histories.append)
+    run, audited = home.find_run(name), list[Audited]()
+    report = own_audit.audit(home, run, each=audited.append)
     if report.contradictions:
         # Nothing is signed onto evidence that does not hold.
         return _document(run, None, gate, [rules.Ruling("audit", "fail", report.damage[0])])
-    if not (histories and histories[0].derivable):
-        examine(home, run)  # It says why.
-    card = scorecard(histories[0])
+    history = audited[0].history
+    # Where there is no score to derive, `examine` says why.
+    card = scorecard(history) if history and history.derivable else examine(home, run).card
     audit = rules.Ruling("audit", "pass", ", ".join(report.levels))
     if report.gaps:
         audit = rules.Ruling("audit", "inconclusive", str(report.gaps[0]))
@@ -63,15 +63,38 @@ def _record(home: Home, run: str, gate: Gate, answer: Answer, baseline: Scorecar
 def _document(
     run: str, card: Scorecard | None, gate: Gate, rulings: list[rules.Ruling]
 ) -> Document:
-    policy = msgspec.to_builtins(gate.policy)
     return {
         "run_id": run,
         "decision": rules.decision(rulings),
         "rules": [ruling._asdict() for ruling in rulings],
-        "policy": {name: n / MICRO if name in SCALED else n for name, n in policy.items()},
+        "policy": policy_document(gate.policy),
         "baseline": None,
         "run": summary(card) if card else None,
     }
+
+
+def policy_document(policy: Policy) -> Document:
+    rules = msgspec.to_builtins(policy)
+    return {name: n / MICRO if name in SCALED else n for name, n in rules.items()}
+
+
+def recorded_decisions(card: Scorecard) -> list[Document]:
+    """Each with its rules derived again, but for the baseline's."""
+    return [
+        {
+            "idx": event.idx,
+            "time": timestamp(event.header.time),
+            "run_id": card.history.run,
+            "decision": decided.decision,
+            "policy": policy_document(decided.policy),
+            "baseline": decided.baseline,
+            "rules": [
+                r._asdict() for r in rules.rulings_at(card.history, event.idx, decided.policy)
+            ],
+        }
+        for event in card.history.decisions
+        if isinstance(decided := event.body, GateDecided)
+    ]
 
 
 def exit_code(decided: Document) -> Exit:

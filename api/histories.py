@@ -14,7 +14,7 @@ from evalledger.ledger.projections.comparison import compare
 from evalledger.ledger.projections.scorecard import Scorecard
 
 
-def _configuration(plan: Plan) -> tuple[str | None, ...]:
+def configuration_of(plan: Plan) -> tuple[str | None, ...]:
     """By name, so that other weights under that name show as a change, and not as a fresh start."""
     model = plan.model
     return (
@@ -34,14 +34,14 @@ def history_document(home: Home, model: str | None = None, like: str | None = No
     configurations = defaultdict(list)
     for card in cards:
         if model in (None, card.history.plan.model.label):
-            configurations[_configuration(card.history.plan)].append(card)
+            configurations[configuration_of(card.history.plan)].append(card)
     chosen = (
         own for own in configurations.values() if run in (None, *(c.history.run for c in own))
     )
-    return {"configurations": list(map(_runs, chosen)), **trouble}
+    return {"configurations": list(map(runs_document, chosen)), **trouble}
 
 
-def _runs(cards: Sequence[Scorecard]) -> Document:
+def runs_document(cards: Sequence[Scorecard]) -> Document:
     runs, previous = [], None
     for card in cards:
         since = None

@@ -5,50 +5,32 @@ import msgspec
 from evalledger.api.documents import dimensions, points, score_document, summary
 from evalledger.api.figures import Document
 from evalledger.api.set_ups import parameters
-from evalledger.ledger import own_audit
-from evalledger.ledger.errors import Tampered
 from evalledger.ledger.home import Home
-from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.leaderboard import Board, Configuration, Row, leaderboard
-from evalledger.ledger.projections.scorecard import Scorecard, scorecard
+from evalledger.ledger.projections.scorecard import Scorecard
+from evalledger.ledger.survey import survey
 
 
 def leaderboard_document(home: Home) -> Document:
     cards, trouble = audited_cards(home)
     ranked = leaderboard(cards)
     return {
-        "boards": list(map(_board, ranked.boards)),
+        "boards": list(map(board_document, ranked.boards)),
         "diagnostics": list(map(summary, ranked.diagnostics)),
         **trouble,
     }
 
 
 def audited_cards(home: Home) -> tuple[list[Scorecard], Document]:
-    """Only the whole log shows that no attempt is missing, and no stored table is trusted."""
-    histories: list[History] = []
-    report = own_audit.audit(home, None, each=histories.append)
-    damage: dict[str | None, list[str]] = {}
-    for finding in report.contradictions:
-        # A false table or receipt leaves the events sound, and must not take a run off the board.
-        if finding.level != "derived" or finding.run is None:
-            damage.setdefault(finding.run, [str(finding)])
-    if None in damage:
-        raise Tampered(
-            f"The log cannot be trusted: {damage[None][0]}.",
-            "`ledger audit --all` gives the details.",
-        )
-    cards = [
-        scorecard(h, damage.get(h.run, ())) for h in histories if h.derivable or h.run in damage
-    ]
-    cards.sort(key=lambda card: card.history.planned.idx)
-    return cards, {
-        "unreadable": sorted(set(report.runs) - {card.history.run for card in cards}),
+    readings, report = survey(home)
+    return [reading.card for reading in readings.values() if reading.card], {
+        "unreadable": sorted(run for run in report.runs if not readings[run].card),
         "damaged": sorted({finding.run for finding in report.contradictions if finding.run}),
         "checkpoint": report.note,
     }
 
 
-def _board(board: Board) -> Document:
+def board_document(board: Board) -> Document:
     terms = board.terms
     return {
         "suite": terms.suite,

@@ -2,36 +2,22 @@
 
 import secrets
 import socket
-import threading
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 
-from evalledger.ledger.format.blobs import Salted
-from evalledger.ledger.format.entry import Record, log_id
 from evalledger.ledger.format.events import ModelFailed
-from evalledger.ledger.home import Home
+from evalledger.ledger.keeper import Keeper
 from evalledger.ledger.projections.traffic import Result, identity_fault
-from evalledger.ledger.recorder import Recorder, Sink
+from evalledger.ledger.recorder import Recorder
 from evalledger.runner.proxy.journal import Asked
 from evalledger.runner.proxy.relay import relaying
 from evalledger.runner.proxy.traffic import Longest, Traffic
 from evalledger.runner.proxy.upstream import Limits
 
 
-class _OneAtATime:
-    """A stretch's last exchanges overlap the next one's first, and they share a writer."""
-
-    def __init__(self, sink: Sink) -> None:
-        self._sink, self._lock = sink, threading.Lock()
-
-    def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
-        with self._lock:
-            self._sink.append(records, blobs)
-
-
 @asynccontextmanager
 async def proxying(
-    home: Home,
+    keeper: Keeper,
     listener: socket.socket,
     upstream: str,
     warn: Callable[[str], None],
@@ -39,12 +25,12 @@ async def proxying(
     longest: Longest | None = None,
 ) -> AsyncIterator[str]:
     """Serves while the block lasts. Gives the id of the first stretch of traffic."""
-    sink, log = _OneAtATime(home.writer), log_id(home.keys.trust().origin)
+    recorder_of = keeper.traffic_recorders()
 
     @contextmanager
     def new_recorder() -> Iterator[Recorder]:
-        with home.claim(name := secrets.token_hex(8)):
-            yield Recorder(sink, log, name, {"runner": home.signer("runner")})
+        with keeper.claim(name := secrets.token_hex(8)):
+            yield recorder_of(name)
 
     def watch(where: str, asked: Asked, result: Result) -> None:
         if isinstance(result, ModelFailed):

@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 
 from evalledger import __version__
 from evalledger.api import work_left
-from evalledger.ledger import service
-from evalledger.ledger.errors import BadInput, Interrupted, LedgerError
+from evalledger.ledger.errors import BadInput, Interrupted, LedgerError, MachineFault, Tampered
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.plan import Caps, Model
 from evalledger.ledger.format.usage import Usage
-from evalledger.ledger.home import Home
+from evalledger.ledger.keeper import Keeper
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.ledger.service import Examined
-from evalledger.ledger.witness.client import hand_out
 from evalledger.runner import plan as planning
 from evalledger.runner.cancellation import in_thread
 from evalledger.runner.conversation import Line
@@ -43,71 +41,78 @@ class Sitting(NamedTuple):
     """Why it stopped before the close, if it did."""
 
 
-def start(home: Home, request: planning.Request, observer: Observer) -> Sitting:
+def start(keeper: Keeper, request: planning.Request, observer: Observer) -> Sitting:
     planning.require_playable(request)
     run = secrets.token_hex(8)
-    with home.claim(run):
-        return _sit(home, run, observer, _start(home, run, request, observer))
+    with keeper.claim(run):
+        return _sit(keeper, run, observer, _start(keeper, run, request, observer))
 
 
-def resume(home: Home, name: str, observer: Observer, caps: Caps | None = None) -> Sitting:
-    run = home.find_run(name)
-    with home.claim(run):
-        examined = service.examine(home, run, to_go_on=True)
+def resume(keeper: Keeper, name: str, observer: Observer, caps: Caps | None = None) -> Sitting:
+    run = keeper.find_run(name)
+    with keeper.claim(run):
+        examined = keeper.examine(run, to_go_on=True)
         examined.require_intact(to="resumed")
         history = examined.card.history
         if history.closed:
-            return Sitting(service.issue_receipts(home, examined), None)
-        return _sit(
-            home, run, observer, _resume(home, history, _planned_request(examined, caps), observer)
-        )
+            return Sitting(examined if examined.receipts else keeper.issue_receipts(run), None)
+        work = _resume(keeper, history, _planned_request(examined, caps), observer)
+        return _sit(keeper, run, observer, work)
 
 
-def _sit(home: Home, run: str, observer: Observer, work: Coroutine[Any, Any, None]) -> Sitting:
+def _sit(keeper: Keeper, run: str, observer: Observer, work: Coroutine[Any, Any, None]) -> Sitting:
     on_termination = signal.getsignal(signal.SIGTERM)
     try:
-        asyncio.run(_until_signalled(work))
+        try:
+            asyncio.run(_until_signalled(work, keeper))
+        finally:
+            signal.signal(signal.SIGTERM, on_termination)  # The loop leaves the default there.
+        examined = keeper.issue_receipts(run)
     except LedgerError as error:
-        with home.reader() as log:
-            recorded = run in log.runs()
-        if isinstance(error, BadInput) or not recorded:
+        if isinstance(error, BadInput | Tampered) or not keeper.has(run):
             raise
-        return Sitting(service.examine(home, run), error)
-    finally:
-        signal.signal(signal.SIGTERM, on_termination)  # The loop leaves the default in its place.
-    examined = service.issue_receipts(home, service.examine(home, run))
-    _cosign(home, observer)
+        keeper.stop_waiting()
+        try:
+            return Sitting(keeper.examine(run), error)
+        except MachineFault:
+            raise type(error)(str(error), how_to_finish(keeper, run)) from None
+    _cosign(keeper, observer)
     return Sitting(examined, None)
 
 
-def _cosign(home: Home, observer: Observer) -> None:
+def how_to_finish(keeper: Keeper, run: str) -> str:
+    return f"`ledger resume {run}{keeper.resume_options}` finishes the run."
+
+
+def _cosign(keeper: Keeper, observer: Observer) -> None:
     """Witnesses see the plan before any result, so that a bad run cannot be rolled back unseen."""
-    if home.keys.trust().witnesses:
-        for problem in hand_out(home).problems:
-            observer.warn(problem)
+    for problem in keeper.cosign():
+        observer.warn(problem)
 
 
-async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
+async def _until_signalled(work: Coroutine[Any, Any, None], keeper: Keeper) -> None:
+    def interrupt() -> None:
+        keeper.stop_waiting()
+        if not task.cancelling():  # A second signal must not cut short the first one's saving.
+            task.cancel()
+
     task = asyncio.create_task(work)
     for number in (signal.SIGINT, signal.SIGTERM):
-        # A second signal must not cut short the saving that the first began.
-        asyncio.get_running_loop().add_signal_handler(
-            number, lambda: task.cancelling() or task.cancel()
-        )
+        asyncio.get_running_loop().add_signal_handler(number, interrupt)
     try:
         await task
     except asyncio.CancelledError:
         raise Interrupted("Interrupted.") from None
 
 
-async def _start(home: Home, run: str, request: planning.Request, observer: Observer) -> None:
-    async with _ready(home, run, request, Usage()) as crew:
+async def _start(keeper: Keeper, run: str, request: planning.Request, observer: Observer) -> None:
+    async with _ready(keeper, run, request, Usage()) as crew:
         planner = crew.recorder.stream(streams.plan(1))
         plan = planning.make_plan(request, crew.identities[0], planner)
         planner.add(ev.RunPlanned(plan), tag=plan.tag())
         await crew.begin(planner)
 
-        await in_thread(partial(_cosign, home, observer))
+        await in_thread(partial(_cosign, keeper, observer))
         jobs = [Job(episode, attempt=1) for episode in plan.episodes()]
         observer.began(run, len(jobs), done=0)
         await play_all(crew.players, jobs, plan.concurrency, observer)
@@ -143,9 +148,9 @@ def _planned_request(examined: Examined, raised: Caps | None) -> planning.Reques
 
 
 async def _resume(
-    home: Home, history: History, request: planning.Request, observer: Observer
+    keeper: Keeper, history: History, request: planning.Request, observer: Observer
 ) -> None:
-    async with _ready(home, history.run, request, history.usage) as crew:
+    async with _ready(keeper, history.run, request, history.usage) as crew:
         planned = [*history.identities[:1], *history.judge_identities[:1]]
         for was, now in zip(planned, crew.identities, strict=True):
             planning.require_same_model(was, now)
@@ -158,14 +163,14 @@ async def _resume(
                 planner.add(ev.EpisodeAbandoned(number, attempts[-1].number))
         await crew.begin(planner)
 
-        jobs = list(work_left.jobs(history, home.blobs))
+        jobs = list(work_left.jobs(history, keeper.blobs))
         observer.began(history.run, len(history.episodes), len(history.episodes) - len(jobs))
         await play_all(crew.players, jobs, history.plan.concurrency, observer)
         await crew.finish(planner, list(history.heads.values()), observer)
 
 
 class _Crew(NamedTuple):
-    home: Home
+    keeper: Keeper
     recorder: Recorder
     client: Client
     players: dict[str, Plays]
@@ -193,8 +198,8 @@ class _Crew(NamedTuple):
         # A judge that went down meanwhile stops the run here, before a one and only try is spent.
         planner.add(await judge.identify())
         await recorder.commit(planner)
-        history = service.examine(self.home, recorder.run).card.history
-        hearings, failures = work_left.hearings(history, self.home.blobs), 0
+        history = (await in_thread(partial(self.keeper.examine, recorder.run))).card.history
+        hearings, failures = work_left.hearings(history, self.keeper.blobs), 0
         for done, hearing in enumerate(hearings, 1):
             judging = await judge.hear(hearing, player.stage, player.model, recorder)
             failures += isinstance(judging, ev.JudgeFailed)
@@ -207,7 +212,7 @@ class _Crew(NamedTuple):
 
 @asynccontextmanager
 async def _ready(
-    home: Home, run: str, request: planning.Request, used: Usage
+    keeper: Keeper, run: str, request: planning.Request, used: Usage
 ) -> AsyncIterator[_Crew]:
     async with AsyncExitStack() as stack:
         suite, level = request.suite, request.level
@@ -217,17 +222,17 @@ async def _ready(
             with about_the_judge():
                 judge = Judge(connect_judge(request.judge, request.model))
             stack.push_async_callback(judge.client.aclose)
-        recorder = await stack.enter_async_context(aclosing(home.recorder(run)))
+        recorder = await stack.enter_async_context(aclosing(keeper.recorder(run)))
         spending = Spending(request.caps or Caps(), request.prices, used)
-        line = Line(client, spending, turnstile=Turnstile(request.concurrency or 1))
+        identities = [await party.identify() for party in (client, judge) if party]
+        line = Line(client, spending, turnstile=Turnstile(request.at_once(identities[0])))
         players: dict[str, Plays] = {}
         if suite.tasks:
-            stage = await prepare(suite, request.seeds, level, [home.path])
+            stage = await prepare(suite, request.seeds, level, keeper.private)
             players["terminal"] = Player(stage, line, request.model.name, recorder)
         if suite.scenarios:
             from evalledger.runner.trial import ScenarioPlayer  # Slow to import.
 
             scenarios = {scenario.id: scenario for scenario in suite.scenarios}
             players["scenario"] = ScenarioPlayer(scenarios, level, line, recorder)
-        identities = [await party.identify() for party in (client, judge) if party]
-        yield _Crew(home, recorder, client, players, judge, identities)
+        yield _Crew(keeper, recorder, client, players, judge, identities)

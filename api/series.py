@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from evalledger.api import running
 from evalledger.ledger.errors import Interrupted, LedgerError, MachineFault
 from evalledger.ledger.home import Home
+from evalledger.ledger.keeper import Here
 from evalledger.ledger.service import Examined
 from evalledger.runner.plan import Request
 from evalledger.runner.run import Observer
@@ -17,7 +18,7 @@ Watch = Callable[[str], AbstractContextManager[Observer]]
 
 def play(home: Home, request: Request, observer: Observer) -> tuple[Examined, str | None]:
     """Also says why it stopped early, if it did."""
-    examined, error = running.start(home, request, observer)
+    examined, error = running.start(Here(home), request, observer)
     if isinstance(error, Interrupted | MachineFault):
         raise error
     return examined, reported(error, observer) if error else None

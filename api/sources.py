@@ -54,16 +54,18 @@ def open_run(home: Home, name: str, trust: Path | None = None) -> Source:
     def read(episodes: Collection[int]) -> dict[int, list[Turn]]:
         with path.open("rb") as file:
             text = Texts(Bundle(file).blobs, card.history.run, verification.events)
-            return _turns(verification.events, text, episodes)
+            return turns_of(verification.events, text, episodes)
 
     return Source(card, read)
 
 
 def from_examined(examined: service.Examined) -> Source:
-    return Source(examined.card, lambda episodes: _turns(examined.events, examined.text, episodes))
+    return Source(
+        examined.card, lambda episodes: turns_of(examined.events, examined.text, episodes)
+    )
 
 
-def _turns(
+def turns_of(
     events: Collection[Event], text: Texts, episodes: Collection[int]
 ) -> dict[int, list[Turn]]:
     def is_theirs(event: Event) -> bool:

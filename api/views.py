@@ -1,12 +1,12 @@
 """Runs and transcripts as JSON documents. Every way in presents these same ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from evalledger.api.documents import points, row_document, summary
 from evalledger.api.figures import Document
-from evalledger.ledger.errors import BadInput, Exit
+from evalledger.ledger.errors import Exit, NotFound
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.blobs import Blob
@@ -28,14 +28,25 @@ def exit_code(card: Scorecard) -> Exit:
 
 
 def run_document(examined: Examined) -> Document:
-    card = examined.card
-    told = ev.CheckRecorded | ev.ViolationRecorded | ev.ModelFailed | ev.Judging
-    examined.text.preload(lambda event: isinstance(event.body, told))
     return {
-        **summary(card),
-        "episodes": [_episode(examined, outcome) for outcome in card.outcomes],
+        **summary(examined.card),
+        "episodes": episode_documents(examined, examined.card.outcomes),
         "receipts": {r.kind: msgspec.to_builtins(r.envelope) for r in examined.receipts},
     }
+
+
+def episode_documents(examined: Examined, outcomes: Sequence[Outcome]) -> list[Document]:
+    examined.text.load({blob.blob for outcome in outcomes for blob in _told(outcome)})
+    return [_episode(examined, outcome) for outcome in outcomes]
+
+
+def _told(outcome: Outcome) -> Iterator[Blob]:
+    yield from (violation.evidence for violation in outcome.violations)
+    if scored := outcome.scored:
+        yield from (check.evidence for check in scored.checks.values())
+        yield from (failure.detail for failure in scored.failures)
+    if outcome.judging:
+        yield _verdict_of(outcome.judging)[1]
 
 
 def _episode(examined: Examined, outcome: Outcome) -> Document:
@@ -67,16 +78,19 @@ def _episode(examined: Examined, outcome: Outcome) -> Document:
     }
 
 
+def _verdict_of(judging: ev.Judging) -> tuple[str, Blob]:
+    """With its reasons."""
+    if isinstance(judging, ev.JudgeFailed):
+        return judging.kind, judging.detail
+    if isinstance(judging, ev.JudgeSkipped):
+        return "no_submission", judging.reason
+    return "graded", judging.reasons
+
+
 def _judging(outcome: Outcome, examined: Examined) -> Document | None:
-    match outcome.judging:
-        case ev.JudgeResponded(reasons=why):
-            result = "graded"
-        case ev.JudgeSkipped(reason=why):
-            result = "no_submission"
-        case ev.JudgeFailed(kind=result, detail=why):
-            pass
-        case None:
-            return None
+    if outcome.judging is None:
+        return None
+    result, why = _verdict_of(outcome.judging)
     possible = points(outcome.episode.task.judge_points)
     reasons = said[:_MOST_TOLD] if (said := examined.text(why)) else said
     return {
@@ -92,18 +106,25 @@ def _failure(failure: ev.ModelFailed, examined: Examined) -> str:
     return f"{failure.kind}{status}: {(examined.text(failure.detail) or '').strip():.500}"
 
 
+def outcome_of(card: Scorecard, number: int) -> Outcome:
+    if not 1 <= number <= (count := len(card.outcomes)):
+        raise NotFound(f"The run has no episode {number}.", f"Its episodes are 1 to {count}.")
+    return card.outcomes[number - 1]
+
+
 def transcript_document(examined: Examined, number: int) -> list[Document]:
     """Every attempt at one episode, step by step."""
-    count = len(examined.card.outcomes)
-    if not 1 <= number <= count:
-        raise BadInput(f"The run has no episode {number}.", f"Its episodes are 1 to {count}.")
-    prefix = streams.agent(number, 1).removesuffix("1")
-    stored = examined.text.preload(lambda event: event.header.stream.startswith(prefix))
-
-    def text(blob: Blob | None) -> str | None:
-        return "[erased]" if (found := stored(blob)) is None and blob else found
-
+    prefix = streams.agent(outcome_of(examined.card, number).episode.number, 1).removesuffix("1")
+    examined.text.preload(lambda event: event.header.stream.startswith(prefix))
     events = [event for event in examined.events if event.header.stream.startswith(prefix)]
+    return step_documents(examined, transcript.steps(events))
+
+
+def step_documents(
+    examined: Examined, steps: Sequence[transcript.Step], absent: str = "[erased]"
+) -> list[Document]:
+    def text(blob: Blob | None) -> str | None:
+        return absent if (found := examined.text(blob)) is None and blob else found
 
     def entries(step: transcript.Step) -> Iterator[Document]:
         match step:
@@ -127,6 +148,6 @@ def transcript_document(examined: Examined, number: int) -> list[Document]:
 
     return [
         {"idx": step.idx, "attempt": step.attempt, "turn": step.turn, **entry}
-        for step in transcript.steps(events)
+        for step in steps
         for entry in entries(step)
     ]

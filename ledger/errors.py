@@ -27,6 +27,14 @@ class BadInput(LedgerError):
     exit_code = Exit.BAD_INPUT
 
 
+class NotFound(BadInput):
+    """It does not exist, or is not for this caller to see."""
+
+
+class Forbidden(BadInput):
+    """This caller may not do that."""
+
+
 class Unmeasurable(LedgerError):
     """The candidate cannot be measured: its server is down, or refuses us."""
 

@@ -48,14 +48,16 @@ class Texts:
 
     def __init__(self, fetch: FetchBlobs, run: str, events: Sequence[Event]) -> None:
         self._fetch, self._events = partial(fetch, run), events
-        self._blobs: dict[bytes, Salted] = {}
+        self._blobs: dict[bytes, Salted | None] = {}
 
     def preload(self, wanted: Callable[[Event], bool] = lambda _: True) -> Self:
         """Fetches many events' blobs at once, which is far quicker than one by one."""
         chosen = filter(wanted, self._events)
-        self._blobs.update(
-            self._fetch({c for event in chosen for c, tree in references(event.raw) if not tree})
-        )
+        return self.load({c for event in chosen for c, tree in references(event.raw) if not tree})
+
+    def load(self, commitments: Collection[bytes]) -> Self:
+        self._blobs |= dict.fromkeys(commitments)  # None stands for absent.
+        self._blobs.update(self._fetch(commitments))
         return self
 
     def __call__(self, blob: Blob | None) -> str | None:
@@ -63,8 +65,8 @@ class Texts:
         if blob is None:
             return None
         if blob.blob not in self._blobs:
-            self._blobs.update(self._fetch([blob.blob]))
-        found = self._blobs.get(blob.blob)
+            self.load([blob.blob])
+        found = self._blobs[blob.blob]
         return found.data.decode(errors="backslashreplace") if found else None
 
 

@@ -19,6 +19,11 @@ class Grant(NamedTuple):
     def holds_at(self, index: int) -> bool:
         return self.granted_at < index and (self.revoked_from is None or index < self.revoked_from)
 
+    @property
+    def producer(self) -> str | None:
+        """Whose key it is, if not the ledger's own. Such a key is named ORIGIN/ROLE@PRODUCER."""
+        return self.verifier.name.rpartition("/")[2].partition("@")[2] or None
+
 
 class Grants:
     def __init__(self, roots: Iterable[Verifier]) -> None:
@@ -53,8 +58,14 @@ class Grants:
         return grant.verifier if (grant := self.by_key.get(key)) else None
 
     def current(self, role: Role) -> Grant | None:
-        held = [g for g in self.by_key.values() if g.role == role and g.revoked_from is None]
+        """The ledger's own key."""
+        held = [grant for grant in self.held_by(None) if grant.role == role]
         return held[-1] if held else None
+
+    def held_by(self, producer: str | None) -> list[Grant]:
+        return [
+            g for g in self.by_key.values() if g.producer == producer and g.revoked_from is None
+        ]
 
     def objection(self, header: Header, index: int) -> str | None:
         """Why the header's key may not sign it at this index, if it may not."""

@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 from collections.abc import Container, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import get_args
@@ -41,6 +41,9 @@ class Home:
         self.keys = Keyring(self.path / "keys", passphrase)
         self.database = Database(self.path / DATABASE)
         self.query_cache = self.path / "query.duckdb"
+        self.served = self.path / "served"
+        """Files that the service made of published runs. They can be deleted at any time."""
+        self._trust_changed = 0
         try:
             # Transcripts are private, so the folder is too.
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -99,6 +102,14 @@ class Home:
                 '`ledger recover --reason "..."`.',
             )
         return self.unguarded_writer()
+
+    def current_writer(self) -> LogWriter:
+        """For a process that outlives a rotation of the log's key."""
+        changed = self.keys.trust_file.stat().st_mtime_ns
+        if changed != self._trust_changed:
+            self.__dict__.pop("writer", None)
+            self._trust_changed = changed
+        return self.writer
 
     def unguarded_writer(self) -> LogWriter:
         trust = self.keys.trust()
@@ -168,22 +179,26 @@ class Home:
         """Held between processes, and dropped when its holder dies."""
         return FileLock(self.path / "locks" / name)
 
-    @contextmanager
-    def claim(self, run: str) -> Iterator[None]:
-        """Keeps other processes from resuming or redacting a live run."""
-        try:
-            held = self.lock(run).acquire(blocking=False)
-        except Timeout:
-            raise BadInput(
-                f"Run {run} is still running in another process.", "Wait for it, or stop it first."
-            ) from None
-        with held:
-            yield
+    def claim(self, run: str) -> AbstractContextManager[None]:
+        return claim(self.path / "locks" / run, run)
 
     def close(self) -> None:
         if "writer" in self.__dict__ and self.writer.checkpoint:
             self.remember(self.writer.checkpoint)
         self.database.close()
+
+
+@contextmanager
+def claim(lock: Path, run: str) -> Iterator[None]:
+    """Keeps other processes from resuming or redacting a live run."""
+    try:
+        held = FileLock(lock).acquire(blocking=False)
+    except Timeout:
+        raise BadInput(
+            f"Run {run} is still running in another process.", "Wait for it, or stop it first."
+        ) from None
+    with held:
+        yield
 
 
 @cache

@@ -13,11 +13,14 @@ from evalledger.ledger.durable import write_atomically
 from evalledger.ledger.errors import MachineFault
 
 
+def state_folder() -> Path:
+    return Path(os.environ.get("LEDGER_STATE") or platformdirs.user_state_dir("evalledger"))
+
+
 class Memory:
     def __init__(self, view: Literal["own", "verified"], origin: str) -> None:
         """`own`: a ledger on this machine. `verified`: bundles and receipts from anywhere."""
-        folder = os.environ.get("LEDGER_STATE") or platformdirs.user_state_dir("evalledger")
-        self.path = Path(folder, view, sha256(origin.encode()).hexdigest()[:32] + ".json")
+        self.path = state_folder() / view / f"{sha256(origin.encode()).hexdigest()[:32]}.json"
 
     def recall(self) -> Seen | None:
         try:

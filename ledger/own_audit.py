@@ -8,7 +8,6 @@ from evalledger.ledger.audit.continuity import against_live_log
 from evalledger.ledger.audit.replay import Replay
 from evalledger.ledger.audit.report import Finding, Report
 from evalledger.ledger.home import Home
-from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import run_row
 from evalledger.ledger.projections.scorecard import scorecard
 from evalledger.ledger.store import run_list
@@ -20,32 +19,33 @@ def audit(
     name: str | None,
     every_signature: bool = False,
     replay: Replay | None = None,
-    each: Callable[[History], None] = lambda _: None,
+    each: Callable[[Audited], None] = lambda _: None,
+    query_tables: bool = True,
 ) -> Report:
     """Audits one run, or with no name the whole ledger. `each` is shown every run that is read."""
     seen = home.memory.recall()  # Before the log is read, since that may grow meanwhile.
-    with _projections(home) as (log, projections), ExitStack() as stack:
+    with _projections(home, query_tables) as (log, projections), ExitStack() as stack:
         trust = home.keys.trust()
         auditor = Auditor(log, trust, projections, every_signature=every_signature)
         report = auditor.report
-        histories: Iterable[History | None]
+        runs: Iterable[Audited]
         if name is None:
             from evalledger.ledger import parallel
 
             tables = home.query_cache if len(projections) > 1 else None
             share = parallel.Share(home.database.path, tables, log.moment(), trust, every_signature)
-            histories = auditor.audit_all(log, stack.enter_context(parallel.readers(share)))
+            runs = auditor.audit_all(log, stack.enter_context(parallel.readers(share)))
         else:
-            histories = [auditor.audit_live_run(log, log.find_run(name)).history]
+            runs = [auditor.audit_live_run(log, log.find_run(name))]
         if replay:
             report.asked.append("replayed")
             if name and report.traffic:
                 where, what = f"traffic {report.traffic[0]}", "it has no checks to replay"
                 report.gaps.append(Finding("replayed", "no_plan", where, what))
-        for history in filter(None, histories):
-            each(history)
-            if replay:
-                replay(history, log, report)
+        for audited in runs:
+            each(audited)
+            if replay and audited.history:
+                replay(audited.history, log, report)
         auditor.check_witnesses()
         if report.contradictions or not report.checkpoint:
             return report
@@ -80,13 +80,13 @@ class _RunList:
 
 
 @contextmanager
-def _projections(home: Home) -> Iterator[tuple[LogReader, list[Projection]]]:
+def _projections(home: Home, query_tables: bool) -> Iterator[tuple[LogReader, list[Projection]]]:
     with ExitStack() as stack:
-        # Taken first, so that the query tables cannot be newer than our view of the log.
-        stack.enter_context(home.lock("query"))
+        if query_tables:  # Taken first, so that they cannot be newer than our view of the log.
+            stack.enter_context(home.lock("query"))
         log = stack.enter_context(home.reader())
         projections: list[Projection] = [_RunList(log)]
-        if home.query_cache.exists():
+        if query_tables and home.query_cache.exists():
             from evalledger.ledger import query  # DuckDB is slow to import.
 
             if tables := stack.enter_context(query.for_audit(home.query_cache, log)):

@@ -130,9 +130,22 @@ def _progress(cache: duckdb.DuckDBPyConnection, log: LogReader) -> int | None:
 def _create_tables(cache: duckdb.DuckDBPyConnection) -> None:
     cache.execute("CREATE SCHEMA cache")
     cache.execute("CREATE TABLE cache.progress (size BIGINT, root VARCHAR)")
-    for table, columns in COLUMNS.items():
-        definitions = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
-        cache.execute(f"CREATE TABLE {table} ({definitions})")
+    for table in COLUMNS:
+        _create(cache, table)
+
+
+def _create(cache: duckdb.DuckDBPyConnection, table: str) -> None:
+    definitions = ", ".join(f'"{name}" {kind}' for name, kind in COLUMNS[table].items())
+    cache.execute(f"CREATE TABLE {table} ({definitions})")
+
+
+def as_parquet(table: str, rows: Sequence[Row]) -> bytes:
+    with duckdb.connect(config=_OFFLINE) as scratch, tempfile.TemporaryDirectory() as folder:
+        _create(scratch, table)
+        _insert(scratch, table, rows)
+        path = Path(folder, "table.parquet")
+        scratch.execute(f"COPY {table} TO {_literals([str(path)])} (COMPRESSION zstd)")
+        return path.read_bytes()
 
 
 def _load(cache: duckdb.DuckDBPyConnection, log: LogReader, trust: Trust, start: int) -> None:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeGuard
 
-from evalledger.ledger.audit.auditor import Auditor
+from evalledger.ledger.audit.auditor import Audited, Auditor
 from evalledger.ledger.audit.report import Report
 from evalledger.ledger.crypto.dsse import seal
 from evalledger.ledger.errors import BadInput, Inconclusive, LedgerError, Tampered
-from evalledger.ledger.evidence import Texts
+from evalledger.ledger.evidence import FetchBlobs, Texts
 from evalledger.ledger.format import streams
 from evalledger.ledger.format.entry import Event
 from evalledger.ledger.format.events import ReceiptIssued
@@ -48,8 +48,12 @@ def examine(home: Home, name: str, to_go_on: bool = False) -> Examined:
 
 def examine_in(home: Home, log: LogReader, run: str, to_go_on: bool = False) -> Examined:
     auditor = Auditor(log, home.keys.trust(), keep_events=True)
-    history, events = auditor.audit_live_run(log, run) if to_go_on else auditor.audit_run(run)
-    report = auditor.report
+    audited = auditor.audit_live_run(log, run) if to_go_on else auditor.audit_run(run)
+    return examined_from(run, audited, auditor.report, home.blobs)
+
+
+def examined_from(run: str, audited: Audited, report: Report, fetch: FetchBlobs) -> Examined:
+    history, events, _ = audited
     if report.traffic and not report.contradictions:
         raise BadInput(
             f"{run} is proxied traffic, which has no plan and no score.",
@@ -60,7 +64,7 @@ def examine_in(home: Home, log: LogReader, run: str, to_go_on: bool = False) -> 
     if history is None or not (history.derivable or report.contradictions):
         raise Inconclusive(f"Run {run} cannot be read: {report.gaps[0]}.")
     card = scorecard(history, report.damage)
-    return Examined(card, events, report, Texts(home.blobs, run, events), history.issued)
+    return Examined(card, events, report, Texts(fetch, run, events), history.issued)
 
 
 def issue_receipts(home: Home, examined: Examined) -> Examined:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from evalledger.ledger.crypto.keys import Verifier, WitnessKey
 from evalledger.ledger.errors import BadInput
@@ -69,17 +69,21 @@ def _vkeys(keys: Iterable[Verifier]) -> set[str]:
 def read_trust(path: Path) -> Trust:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_TRUST_BYTES + 1)
-        if len(data) > MAX_TRUST_BYTES:
-            raise ValueError("it is over 1 MiB")
-        return parse_trust(data.decode("utf-8-sig"))
+            return read_trust_from(file, str(path))
     except OSError as error:
         raise BadInput(f"The trust file {path} cannot be read: {error.strerror}.") from None
+
+
+def read_trust_from(file: IO[bytes], name: str) -> Trust:
+    try:
+        if len(data := file.read(MAX_TRUST_BYTES + 1)) > MAX_TRUST_BYTES:
+            raise ValueError("it is over 1 MiB")
+        return parse_trust(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise BadInput(f"The trust file {path} is not UTF-8.", "Save it as UTF-8.") from None
+        raise BadInput(f"The trust file {name} is not UTF-8.", "Save it as UTF-8.") from None
     except ValueError as error:
         fix = "A publisher makes one with `ledger keys trust`."
-        raise BadInput(f"{path} is not a trust file: {error}.", fix) from None
+        raise BadInput(f"{name} is not a trust file: {error}.", fix) from None
 
 
 def parse_trust(text: str) -> Trust:

@@ -16,7 +16,7 @@ from evalledger.ledger.format.requests import cut_out
 from evalledger.ledger.format.usage import Usage
 from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner.budget import Meter, milliseconds
-from evalledger.runner.models.breaker import MAX_RETRY_AFTER_SECONDS, OUTAGES, Breaker
+from evalledger.runner.models.breaker import MAX_RETRY_AFTER_SECONDS, Breaker
 from evalledger.runner.models.client import Call, Client, Failure, Message, Patience, Reply
 from evalledger.runner.models.failures import is_about_the_set_up
 from evalledger.runner.models.recording import responded
@@ -104,7 +104,7 @@ class Conversation:
             added, texts, keep = b"", [], len(request)
 
     def _retry_wait(self, failure: Failure, backoff: float | None) -> float | None:
-        if failure.kind not in OUTAGES or (failure.retry_after or 0) > MAX_RETRY_AFTER_SECONDS:
+        if failure.kind not in ev.OUTAGES or (failure.retry_after or 0) > MAX_RETRY_AFTER_SECONDS:
             return None
         if backoff is None:
             # Every request is failing. The breaker now sets the pace, and when to stop.

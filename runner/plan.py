@@ -84,6 +84,9 @@ class Request:
         except ValueError as error:
             raise BadInput(f"That is too large: {error}.", "Split it into runs.") from None
 
+    def at_once(self, identity: ModelIdentified) -> int:
+        return self.concurrency or self.model.default_concurrency(identity)
+
     @property
     def episodes(self) -> int:
         return len(self.suite.members) * len(self.seeds) * self.trials
@@ -107,7 +110,7 @@ def make_plan(request: Request, identity: ModelIdentified, stream: Stream) -> Pl
         level=request.level,
         model=_planned_model(model, stream),
         engine=engine(request.tool_mode),
-        concurrency=request.concurrency or model.default_concurrency(identity),
+        concurrency=request.at_once(identity),
         verifier=code_digest(),
         rules=RULES,
         sandbox=PROFILE if suite.tasks else None,

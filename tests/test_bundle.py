@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from evalledger.api import bundles
 from evalledger.ledger.bundle import layout
-from evalledger.ledger.bundle.export import export_bundle
+from evalledger.ledger.bundle.export import replacing, write_bundle
 from evalledger.ledger.format import canonical
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.plan import Budget
@@ -261,7 +261,8 @@ def test_memory_stays_flat_as_a_bundle_grows(home, ledger, stranger, tmp_path):
             stream.add(ev.ToolReturned(stream.blob(os.urandom(2000)), 2000, 1))
         forge.check(forge.end(stream), a=True, b=True)
         forge.finish()
-        export_bundle(home, forge.run, path := tmp_path / "bundle.zip")
+        with replacing(path := tmp_path / "bundle.zip") as file:
+            write_bundle(home, forge.run, file)
         verify = "verify", path, "--trust", ledger.trust_file()
         return peak_megabytes(stranger, *verify), path.stat().st_size >> 20
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from evalledger.ledger import service
 from evalledger.ledger.bundle import withholding
-from evalledger.ledger.bundle.export import export_bundle
+from evalledger.ledger.bundle.export import replacing, write_bundle
 from evalledger.ledger.decision import Decision, Ruling
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.workspace import Node, Workspace
@@ -34,7 +34,8 @@ def own_scruples_removed(monkeypatch):
 @pytest.fixture
 def verify(home, ledger, stranger, tmp_path):
     def verify(*options, exits):
-        export_bundle(home, "latest", bundle := tmp_path / "bundle.zip", with_hidden=True)
+        with replacing(bundle := tmp_path / "bundle.zip") as file:
+            write_bundle(home, "latest", file, with_hidden=True)
         return stranger.json(
             "verify", bundle, "--trust", ledger.trust_file(), *options, exits=exits
         )

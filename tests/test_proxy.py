@@ -27,6 +27,7 @@ from evalledger.ledger.errors import BadInput, Tampered
 from evalledger.ledger.format import entry, pieces, requests
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.blobs import Blob
+from evalledger.ledger.keeper import Here
 from evalledger.ledger.store import writer
 from evalledger.runner.proxy.splicing import Splicer
 from evalledger.runner.proxy.traffic import Longest
@@ -51,7 +52,9 @@ class Proxy:
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}/v1"
         self.id = await self.running.enter_async_context(
-            proxying(self.home, listener, self.upstream.url, self.warnings.append, limits, longest)
+            proxying(
+                Here(self.home), listener, self.upstream.url, self.warnings.append, limits, longest
+            )
         )
 
     def post(self, path=CHAT, headers=None, **fields):

@@ -1,16 +1,43 @@
-"""`ledger retract`, `redact`, `backup` and `recover`."""
+"""`ledger publish`, `unpublish`, `retract`, `redact`, `backup` and `recover`."""
 
 import sys
 from pathlib import Path
 
 import click
 
-from evalledger.api.cli.options import json_option, reason_option
+from evalledger.api.cli.options import json_option, reason_option, withholding_options
 from evalledger.api.cli.output import tell, warn
 from evalledger.ledger.admin import backup as backups
 from evalledger.ledger.admin import notes
 from evalledger.ledger.errors import BadInput, Exit
+from evalledger.ledger.format.events import Withholdable
 from evalledger.ledger.home import open_home
+
+
+@click.command()
+@click.argument("run")
+@withholding_options
+@json_option
+def publish(run: str, without: tuple[Withholdable, ...], with_hidden: bool, as_json: bool) -> None:
+    """It shows what the run's bundle would hold. Publishing again changes what is withheld."""
+    from evalledger.tasks.suite import BUILT_IN
+
+    with open_home() as home:
+        run, publication = notes.publish(home, run, without, BUILT_IN, with_hidden)
+    withheld = list(publication.withheld)
+    said = f"Run {run} is published: `ledger serve` shows it to anyone, at /runs/{run}."
+    said += f"\nWithheld: {', '.join(withheld)}." if withheld else ""
+    tell(as_json, said, run_id=run, path=f"/runs/{run}", withheld=withheld)
+
+
+@click.command()
+@click.argument("run")
+@json_option
+def unpublish(run: str, as_json: bool) -> None:
+    """The log's public headers go on showing that it was once published."""
+    with open_home() as home:
+        run = notes.unpublish(home, run)
+    tell(as_json, f"Run {run} is private. Whoever fetched it keeps their copy.", run_id=run)
 
 
 @click.command()

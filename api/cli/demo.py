@@ -18,6 +18,7 @@ from evalledger.ledger.audit.auditor import Auditor
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.format.entry import Stored
 from evalledger.ledger.home import Home, open_home
+from evalledger.ledger.keeper import Here
 from evalledger.ledger.store.reader import LogReader
 from evalledger.runner.models.choice import ModelChoice, Options, choose
 from evalledger.runner.plan import Request
@@ -87,7 +88,7 @@ def _playable(suite: LoadedSuite) -> LoadedSuite:
 def _run(home: Home, suite: LoadedSuite, model: ModelChoice) -> Document:
     click.secho(f"\n{model.runtime}/{model.name}", bold=True, err=True)
     with progress() as observer:
-        sitting = running.start(home, Request(suite, model), observer)
+        sitting = running.start(Here(home), Request(suite, model), observer)
     if sitting.stopped_by:
         raise sitting.stopped_by
     return views.run_document(sitting.examined)

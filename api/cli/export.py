@@ -1,18 +1,18 @@
 """`ledger export` and `ledger cosign`."""
 
 from pathlib import Path
-from typing import Literal
 
 import click
 
 from evalledger.api import bundles
-from evalledger.api.cli.options import json_option
+from evalledger.api.cli.options import json_option, withholding_options
 from evalledger.api.cli.output import print_json, tell, warn
-from evalledger.ledger.bundle.export import export_receipt
+from evalledger.ledger.bundle.export import replacing, write_receipt
 from evalledger.ledger.errors import BadInput, Exit
-from evalledger.ledger.format.events import ReceiptKind
+from evalledger.ledger.format.events import ReceiptKind, Withholdable
 from evalledger.ledger.home import open_home
 from evalledger.ledger.projections.receipts import KINDS
+from evalledger.ledger.projections.rows import TABLES
 from evalledger.ledger.witness.client import Cosigned, hand_out
 
 _REPORTS = "html", "markdown", "csv", "junit", "json"
@@ -23,6 +23,7 @@ _BY_SUFFIX = {
     ".csv": "csv",
     ".xml": "junit",
     ".json": "json",
+    ".parquet": "parquet",
 }
 
 
@@ -32,17 +33,12 @@ _BY_SUFFIX = {
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["bundle", "receipt", *_REPORTS]),
-    help="Default: bundle; or for a file named .html, .md, .csv, .json or .xml, that report.",
+    type=click.Choice(["bundle", "receipt", "parquet", *_REPORTS]),
+    help="Default: bundle; or for a file named .html, .md, .csv, .json, .xml or .parquet, that.",
 )
 @click.option("--receipt", type=click.Choice(KINDS), help="Which receipt. Default: scored.")
-@click.option(
-    "--without",
-    multiple=True,
-    type=click.Choice(["transcripts", "workspaces", "evidence"]),
-    help="Withhold these. The score still derives. Repeatable.",
-)
-@click.option("--with-hidden", is_flag=True, help="Keep what shows your tasks' hidden material.")
+@click.option("--table", type=click.Choice(list(TABLES)), help="For Parquet. Default: events.")
+@withholding_options
 @click.option(
     "--since",
     multiple=True,
@@ -56,25 +52,31 @@ def export(
     output: Path,
     form: str | None,
     receipt: ReceiptKind | None,
-    without: tuple[Literal["transcripts", "workspaces", "evidence"], ...],
+    table: str | None,
+    without: tuple[Withholdable, ...],
     with_hidden: bool,
     since: tuple[int, ...],
     as_json: bool,
 ) -> None:
     """A bundle is a zip with the run's events, blobs, proofs and receipts, and nothing else."""
     form = form or ("receipt" if receipt else _BY_SUFFIX.get(output.suffix.lower()))
-    if form in _REPORTS:
-        if without or since or receipt:
+    if table and form != "parquet":
+        raise click.UsageError("--table goes with --format parquet.")
+    if form in (*_REPORTS, "parquet"):
+        if (without and form != "parquet") or since or receipt:
             raise click.UsageError("--without, --since and --receipt do not go with a report.")
-        from evalledger.api.reports.exporting import export_report
+        from evalledger.api.reports.exporting import export_report, export_table
 
         with open_home() as home:
-            run = export_report(home, run, output, form or "", with_hidden)
+            if form == "parquet":
+                run = export_table(home, run, output, table or "events", without, with_hidden)
+            else:
+                run = export_report(home, run, output, form or "", with_hidden)
         tell(as_json, f"Wrote run {run} to {output}.", run_id=run, file=output, format=form)
         return
     if form == "receipt" or receipt:
-        with open_home() as home:
-            done = export_receipt(home, run, output, receipt or "scored")
+        with open_home() as home, replacing(output) as file:
+            done = write_receipt(home, run, file, receipt or "scored")
     else:
         done = bundles.export(run, output, without=without, with_hidden=with_hidden, since=since)
     _warn(done.cosigned)

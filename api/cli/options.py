@@ -29,6 +29,19 @@ reason_option = click.option(
 )
 
 
+def withholding_options(command: Command) -> Command:
+    hidden = click.option(
+        "--with-hidden", is_flag=True, help="Keep what shows your tasks' hidden material."
+    )
+    without = click.option(
+        "--without",
+        multiple=True,
+        type=click.Choice(["transcripts", "workspaces", "evidence"]),
+        help="Withhold these. The score still derives. Repeatable.",
+    )
+    return without(hidden(command))
+
+
 def audit_options(command: Command) -> Command:
     for option in [
         click.option("--every-signature", is_flag=True, help="Not only each stream's last."),

@@ -1,11 +1,12 @@
 """Prints."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import click
 
-from evalledger.api.inert import inert
+from evalledger.api.inert import inert, one_line
 from evalledger.ledger.errors import LedgerError
 
 
@@ -18,7 +19,8 @@ def complain(error: LedgerError) -> None:
 
 
 def warn(what: str) -> None:
-    click.echo(f"{click.style('warning:', fg='yellow', bold=True)} {inert(what)}", err=True)
+    with suppress(OSError):  # A log that nobody reads any more must not stop a server.
+        click.echo(f"{click.style('warning:', fg='yellow', bold=True)} {inert(what)}", err=True)
 
 
 def tell(as_json: bool, said: str, /, **facts: object) -> None:
@@ -46,3 +48,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], indent: st
     for line, used in zip(lines, lengths, strict=True):
         padded = (c + " " * (w - n) for c, w, n in zip(line, widths, used, strict=True))
         click.echo((indent + "  ".join(padded)).rstrip())
+
+
+def print_records(rows: Sequence[Mapping[str, object]], as_json: bool, if_none: str) -> None:
+    def cell(value: object) -> str:
+        if isinstance(value, list | tuple):
+            value = ", ".join(value)
+        return one_line({True: "yes", False: "no"}[value] if type(value) is bool else value)
+
+    if as_json:
+        print_json(rows)
+    elif rows:
+        lines = (["-" if value is None else cell(value) for value in row.values()] for row in rows)
+        print_table(list(rows[0]), lines)
+    else:
+        click.echo(if_none)

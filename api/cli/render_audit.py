@@ -1,32 +1,18 @@
 """Lays out an audit or a verification for a terminal."""
 
-import json
-
 import click
 
 from evalledger.api.cli.output import dim, print_table, verdict
-from evalledger.api.cli.render import number, print_heading, print_result
+from evalledger.api.cli.render import print_heading, print_result
 from evalledger.api.figures import Document
 from evalledger.api.inert import one_line
+from evalledger.api.reports import wording as say
 
 _MOST_SHOWN = 10
-_LEVELS = {
-    "intact": "signatures, chains, blobs and the tree hold under the trusted keys",
-    "complete": "every planned episode is accounted for",
-    "derived": "the receipts and the score follow from the events",
-    "replayed": "your own copy of the checks reaches the same verdicts",
-    "witnessed": "a quorum of your witnesses cosigned this history",
-}
 _LEVELS_OF_TRAFFIC = {
-    **_LEVELS,
+    **say.LEVELS,
     "complete": "the exchanges are numbered in order, each with at most one result",
     "derived": "the query tables follow from the events; there is no score",
-}
-_HEADLINES = {
-    "holds": ("The audit holds", True),
-    "fails": ("The audit fails", False),
-    "inconclusive": ("The audit is inconclusive", None),
-    "self-consistent, untrusted": ("The evidence is self-consistent, untrusted", None),
 }
 
 
@@ -37,8 +23,8 @@ def print_audit(audit: Document, unproven: bool = True) -> None:
         print_result(audit["run"])
         click.echo()
     if audit.get("statement"):
-        click.echo(f"The receipt claims: {one_line(_claims(audit['statement']))}\n")
-    runs, (headline, good) = audit["runs"], _HEADLINES[audit["verdict"]]
+        click.echo(f"The receipt claims: {one_line(say.claims(audit['statement']))}\n")
+    runs, (headline, good) = audit["runs"], say.AUDITS[audit["verdict"]]
     subject = f"run {runs[0]}" if len(runs) == 1 else f"{len(runs)} runs"
     traffic = audit["traffic"]
     only_traffic = len(traffic) == 1 and not runs
@@ -49,7 +35,7 @@ def print_audit(audit: Document, unproven: bool = True) -> None:
         [level, verdict("yes", True), dim(meaning)]
         if level in audit["levels"]
         else [level, verdict("untrusted" if "untrusted" in audit["verdict"] else "no", good), ""]
-        for level, meaning in (_LEVELS_OF_TRAFFIC if only_traffic else _LEVELS).items()
+        for level, meaning in (_LEVELS_OF_TRAFFIC if only_traffic else say.LEVELS).items()
         if level in audit["asked"]
     )
     print_table((), reached, indent="  ")
@@ -74,19 +60,3 @@ def _print_some(lines: list[str]) -> None:
         click.echo(one_line(line))
     if len(lines) > _MOST_SHOWN:
         click.echo(f"and {len(lines) - _MOST_SHOWN:,} more, which --json lists")
-
-
-def _claims(statement: object) -> str:
-    """A stranger's statement can have any shape."""
-    match statement:
-        case {"predicate": {"model": model, "statuses": dict(statuses), "score": dict(score)}}:
-            machine, possible = (_points(score.get(n)) for n in ("machine", "machine_possible"))
-            states = (f"{name.removesuffix('_status')} {value}" for name, value in statuses.items())
-            return f"{model} has a machine score of {machine} of {possible}; {', '.join(states)}"
-    return f"{json.dumps(statement):.400}"
-
-
-def _points(thousandths: object) -> str:
-    return number(
-        thousandths / 1000 if isinstance(thousandths, int) and abs(thousandths) < 2**53 else None
-    )

@@ -12,9 +12,10 @@ from evalledger.api.cli.output import complain, dim, print_json
 from evalledger.api.cli.progress import progress
 from evalledger.api.cli.render import print_run
 from evalledger.api.cli.run_options import trial_options
+from evalledger.api.cli.server_options import OpenKeeper, server_options
 from evalledger.ledger.errors import Exit, LedgerError
 from evalledger.ledger.format.plan import MAX_CONCURRENCY, MICRO, Caps, Prices
-from evalledger.ledger.home import open_home
+from evalledger.ledger.keeper import Keeper
 from evalledger.runner.models.choice import choose_judge
 from evalledger.runner.plan import Request
 
@@ -69,6 +70,7 @@ def _caps(tokens: int | None, cost: float | None) -> Caps | None:
     "--price", "prices", callback=_prices, metavar="IN,OUT[,CACHED]", help="For a million tokens."
 )
 @_cap_options
+@server_options(waits=300)
 @json_option
 def run(
     request: Request,
@@ -79,6 +81,7 @@ def run(
     prices: Prices | None,
     max_run_tokens: int | None,
     max_cost: float | None,
+    keep: OpenKeeper,
     as_json: bool,
 ) -> Exit:
     """SUITE is `terminal`, `reliability`, a task's folder, a scenario, or a folder of those."""
@@ -87,29 +90,35 @@ def run(
     judging = choose_judge(judge, judge_base_url, judge_provider, request.model) if judge else None
     caps = _caps(max_run_tokens, max_cost)
     request = replace(request, concurrency=concurrency, judge=judging, prices=prices, caps=caps)
-    with open_home() as home:
+    with keep() as keeper:
         with progress() as observer:
-            sitting = running.start(home, request, observer)
-        return report(sitting, as_json)
+            sitting = running.start(keeper, request, observer)
+        return report(keeper, sitting, as_json)
 
 
 @click.command()
 @click.argument("run")
 @_cap_options
 @click.option("--no-caps", is_flag=True, help="Lift the caps on tokens and cost.")
+@server_options(waits=300)
 @json_option
 def resume(
-    run: str, max_run_tokens: int | None, max_cost: float | None, no_caps: bool, as_json: bool
+    run: str,
+    max_run_tokens: int | None,
+    max_cost: float | None,
+    no_caps: bool,
+    keep: OpenKeeper,
+    as_json: bool,
 ) -> Exit:
     """Finished episodes are kept. One that was cut off is marked abandoned, and played anew."""
     caps = _caps(max_run_tokens, max_cost) or (Caps() if no_caps else None)
-    with open_home() as home:
+    with keep() as keeper:
         with progress() as observer:
-            sitting = running.resume(home, run, observer, caps)
-        return report(sitting, as_json)
+            sitting = running.resume(keeper, run, observer, caps)
+        return report(keeper, sitting, as_json)
 
 
-def report(sitting: running.Sitting, as_json: bool) -> Exit:
+def report(keeper: Keeper, sitting: running.Sitting, as_json: bool) -> Exit:
     document, error = views.run_document(sitting.examined), sitting.stopped_by
     run_id = document["run_id"]
     if as_json:
@@ -118,11 +127,10 @@ def report(sitting: running.Sitting, as_json: bool) -> Exit:
         click.echo(err=True)
         print_run(document, evidence=len(document["episodes"]) == 1)
     if error:
-        complain(LedgerError(str(error), f"`ledger resume {run_id}` finishes the run."))
+        complain(LedgerError(str(error), running.how_to_finish(keeper, run_id)))
     elif not as_json:
-        short = run_id[:8]
         failed = next((e["episode"] for e in document["episodes"] if e["passed"] is False), 1)
-        click.echo(dim(f"Next: ledger show {short} --episode {failed}, or ledger audit {short}"))
+        click.echo(dim(f"Next: {keeper.where_to_look(run_id, failed)}"))
     if error and error.exit_code == Exit.FAULT:
         return Exit.FAULT
     return views.exit_code(sitting.examined.card)

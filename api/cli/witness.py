@@ -1,12 +1,12 @@
 """`ledger witness`."""
 
 import re
-import socket
 from pathlib import Path
 
 import click
 from aiohttp import web
 
+from evalledger.api.cli.listening import listen
 from evalledger.api.cli.options import json_option
 from evalledger.api.cli.output import print_json
 from evalledger.api.witness_server import application
@@ -35,10 +35,7 @@ def witness(name: str, trust_files: tuple[Path, ...], host: str, port: int, as_j
         raise BadInput("A witness's name is ASCII, with no space or plus sign.")
     logs = [key for path in trust_files for key in read_trust(path).logs]
     cosigner = Cosigner(home_path().expanduser() / "witness", name, logs, passphrase)
-    try:
-        listener = socket.create_server((host, port))
-    except OSError as error:
-        raise BadInput(f"{host}:{port} cannot be listened on: {error.strerror}.") from None
+    listener = listen(host, port)
     url = f"http://{host}:{listener.getsockname()[1]}"
     line = f"witness {name} {cosigner.key.vkey} {url}"
     if as_json:

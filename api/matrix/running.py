@@ -6,17 +6,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from evalledger.api import gating, series, sources
-from evalledger.api.diffs import verdict_document
-from evalledger.api.documents import summary
-from evalledger.api.figures import Document, figure_document
+from evalledger.api.figures import Document
 from evalledger.api.leaderboards import audited_cards
 from evalledger.api.matrix import servers, sizes
 from evalledger.api.matrix.file import Cell, Matrix
+from evalledger.api.matrix.table import Entrant, side_by_side
 from evalledger.ledger.errors import BadInput, Exit, Interrupted, Unmeasurable
 from evalledger.ledger.evidence import Texts
 from evalledger.ledger.home import Home
-from evalledger.ledger.projections.comparison import compare
-from evalledger.ledger.projections.reliability import Reliability
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.runner.models.choice import Options, choose
 from evalledger.runner.models.connecting import connect
@@ -81,7 +78,8 @@ def run_matrix(home: Home, matrix: Matrix, reuse: bool, watch: series.Watch) -> 
             results |= dict(_play(home, matrix, list(cells), watch))
         except (Interrupted, KeyboardInterrupt):
             raise Interrupted("Interrupted.", "--reuse keeps what is done.") from None
-    return _document(home, matrix, [_examined(cell, results[cell.label]) for cell in matrix.cells])
+    entrants = [_entrant(home, matrix, cell, results[cell.label]) for cell in matrix.cells]
+    return side_by_side(matrix.suite.name, matrix.k, entrants, gated=matrix.gate is not None)
 
 
 def _is_a_run_of(home: Home, request: Request, card: Scorecard) -> bool:
@@ -136,49 +134,11 @@ def _examined(cell: Cell, result: _Result) -> _Result:
     return result
 
 
-def _document(home: Home, matrix: Matrix, results: list[_Result]) -> Document:
-    sound = (card for card, problem in results if card and not problem)
-    whole = [card for card in sound if card.measured == len(card.outcomes)]
-    best = max(whole, key=lambda card: card.score.machine_after_penalty or 0, default=None)
-    rows = [_row(home, matrix, c, r, best) for c, r in zip(matrix.cells, results, strict=True)]
-    names = [sizes.Named(row["model"], row["quantisation"], row["effort"]) for row in rows]
-    order, basis = sizes.smallest_first(names)
-    rows = [rows[place] for place in order]
-    decisions = [row["decision"] for row in rows]
-    smallest = decisions.index("pass") if "pass" in decisions else None
-    return {
-        "suite": matrix.suite.name,
-        "has_policy": matrix.gate is not None,
-        "k": matrix.k,
-        "size_by": basis,
-        "configurations": rows,
-        "smallest": None if smallest is None else rows[smallest]["label"],
-        "undecided": [r["label"] for r in rows[:smallest] if r["decision"] == "inconclusive"],
-    }
-
-
-def _row(
-    home: Home, matrix: Matrix, cell: Cell, result: _Result, best: Scorecard | None
-) -> Document:
-    card, problem = result
-    figure = Reliability(card.outcomes).pass_hat_k(matrix.k) if card and card.valid else None
+def _entrant(home: Home, matrix: Matrix, cell: Cell, result: _Result) -> Entrant:
+    card, problem = _examined(cell, result)
     decided = gating.decide(home, card.history.run, matrix.gate) if card and matrix.gate else None
-    decision = decided["decision"] if decided and not problem else "inconclusive"
-    return {
-        "label": cell.label,
-        "model": cell.model_name,
-        "quantisation": cell.quantisation or result.quantisation,
-        "runtime": cell.runtime_name,
-        "effort": cell.effort,
-        "tool_mode": cell.tools,
-        "problem": problem,
-        "run": summary(card) if card else None,
-        "pass_hat_k": figure_document(figure),
-        "best": card is not None and card is best,
-        "against_best": verdict_document(compare(best, card)) if card and best else None,
-        "decision": decision if matrix.gate else None,
-        "rules": decided["rules"] if decided else [],
-    }
+    named = sizes.Named(cell.model_name, cell.quantisation or result.quantisation, cell.effort)
+    return Entrant(cell.label, named, cell.runtime_name, cell.tools, card, problem, decided)
 
 
 def exit_code(document: Document) -> Exit:

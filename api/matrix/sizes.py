@@ -42,5 +42,5 @@ def smallest_first(names: Sequence[Named]) -> tuple[list[int], str]:
         thinking = _EFFORTS.index(effort if effort in _EFFORTS else "on")
         return weights, width, thinking
 
-    basis = "parameters times bits" if sized else "the models' order in the file, then bits"
+    basis = "parameters times bits" if sized else "the models' order as listed, then bits"
     return sorted(range(len(names)), key=size), f"{basis}, then effort"

@@ -4,7 +4,18 @@ from collections.abc import Iterator
 
 from evalledger.api.figures import Document
 from evalledger.api.reports import wording as say
-from evalledger.api.reports.page import Bars, Block, Cell, Heading, Lines, Mark, Note, Page, Table
+from evalledger.api.reports.page import (
+    Bars,
+    Block,
+    Cell,
+    Heading,
+    Lines,
+    Link,
+    Mark,
+    Note,
+    Page,
+    Table,
+)
 
 _SIDES = "before", "after"
 _VERDICTS = {
@@ -18,7 +29,8 @@ _VERDICTS = {
 def diff_page(diff: Document) -> Page:
     runs = {side: diff[side] for side in _SIDES}
     lines = [
-        [side, run["run_id"], say.model_of(run), *say.headline(run)] for side, run in runs.items()
+        [side, Link(run["run_id"], run["run_id"]), say.model_of(run), *say.headline(run)]
+        for side, run in runs.items()
     ]
     changes = [[c["what"], *(say.setting(c[side]) for side in _SIDES)] for c in diff["set_up"]]
     blocks: list[Block] = [
@@ -27,8 +39,8 @@ def diff_page(diff: Document) -> Page:
         Heading("Set-up"),
         Table(("changed", *_SIDES), changes) if changes else Note("Nothing recorded has changed."),
         *_classes(diff["classes"]),
-        *_tasks("Regressed", diff["regressed"]),
-        *_tasks("Improved", diff["improved"]),
+        *_tasks("Regressed", diff["regressed"], runs),
+        *_tasks("Improved", diff["improved"], runs),
         *(
             Note(f"Only {side}, or in another version, level or seed: {', '.join(tasks)}.")
             for side in _SIDES
@@ -49,12 +61,13 @@ def _classes(classes: Document) -> Iterator[Block]:
         yield Table(("class", *_SIDES), rows)
 
 
-def _tasks(title: str, tasks: list[Document]) -> Iterator[Block]:
+def _tasks(title: str, tasks: list[Document], runs: Document) -> Iterator[Block]:
     def line(task: Document) -> list[Cell]:
         passed = "{before} to {after}".format(**task["passed"]) + f" of {task['measured']}"
         classes = task["classes"]["after" if title == "Regressed" else "before"]
         beyond = Mark("yes", title != "Regressed") if task["beyond_noise"] else "no"
-        return [task["task"], passed, say.counted(classes), beyond]
+        name = Link(task["task"], runs["after"]["run_id"], task["example"]["after"]["episode"])
+        return [name, passed, say.counted(classes), beyond]
 
     def parted(task: Document) -> Iterator[list[Cell]]:
         example = task["example"]
@@ -63,7 +76,8 @@ def _tasks(title: str, tasks: list[Document]) -> Iterator[Block]:
             unknown = "(no further call)" if step else "(none differs, or withheld)"
             call = own["call"] or unknown
             place = [task["task"], str(step or "-")] if side == "before" else ["", ""]
-            yield [*place, side, str(own["episode"]), say.clipped(call, 100)]
+            episode = Link(own["episode"], runs[side]["run_id"], own["episode"], own["event"])
+            yield [*place, side, episode, say.clipped(call, 100)]
 
     if tasks:
         yield Heading(title)

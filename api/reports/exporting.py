@@ -1,6 +1,7 @@
 """Reports that are passed around, less what a user's own tasks keep hidden."""
 
 import json
+from collections.abc import Collection
 from copy import deepcopy
 from pathlib import Path
 
@@ -8,8 +9,13 @@ from evalledger.api import views
 from evalledger.api.figures import Document
 from evalledger.api.reports.formats import FORMATS, write
 from evalledger.api.reports.run import run_page
+from evalledger.api.run_view import RunView
 from evalledger.ledger import service
+from evalledger.ledger.bundle.export import replacing
+from evalledger.ledger.bundle.withholding import hidden_parts
+from evalledger.ledger.format.events import Withholdable
 from evalledger.ledger.home import Home
+from evalledger.ledger.survey import read_again
 from evalledger.tasks.suite import BUILT_IN
 
 
@@ -22,6 +28,24 @@ def export_report(home: Home, name: str, path: Path, form: str, with_hidden: boo
         _withhold_evidence(run)
     write(path, json.dumps(run) if form == "json" else FORMATS[form](run_page(run)))
     return examined.card.history.run
+
+
+def export_table(
+    home: Home,
+    name: str,
+    path: Path,
+    table: str,
+    without: Collection[Withholdable],
+    with_hidden: bool,
+) -> str:
+    """As Parquet, with the text that the run's bundle would hold."""
+    reading = read_again(home, home.find_run(name))
+    examined = service.examine(home, reading.run)
+    examined.require_intact(to="exported")
+    hidden = () if with_hidden else hidden_parts(examined.card.history.plan, BUILT_IN)
+    with replacing(path) as file:
+        file.write(RunView(home, reading, (*without, *hidden)).parquet(table))
+    return reading.run
 
 
 def _withhold_evidence(run: Document) -> None:

@@ -2,7 +2,7 @@
 
 from evalledger.api.figures import Document
 from evalledger.api.reports import wording as say
-from evalledger.api.reports.page import Block, Cell, Heading, Lines, Note, Page, Table
+from evalledger.api.reports.page import Block, Cell, Heading, Lines, Link, Note, Page, Table
 
 
 def history_page(history: Document) -> Page:
@@ -41,7 +41,13 @@ def _history_line(run: Document) -> list[Cell]:
     )
     verdict = say.mark(since["verdict"]) if since else ""
     name = run["run_id"][:8] + (" (retracted)" if run["retracted"] else "")
-    return [name, run["started"], *say.headline(run), verdict, "; ".join(changed)]
+    return [
+        Link(name, run["run_id"]),
+        run["started"],
+        *say.headline(run),
+        verdict,
+        "; ".join(changed),
+    ]
 
 
 def _short(setting: object) -> str:

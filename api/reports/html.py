@@ -8,9 +8,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from evalledger.api.inert import inert
-from evalledger.api.reports.page import Bars, Lines, Page, Point
+from evalledger.api.reports.page import Bars, Lines, Link, Page, Point
 from evalledger.ledger.projections.failures import FailureClass
 
+TEMPLATES = Path(__file__).with_name("templates")
 WIDTH, HEIGHT = 560, 260
 LEFT, RIGHT, TOP, BOTTOM = 44, 548, 10, 218
 COLOURS = 10
@@ -67,9 +68,10 @@ def colours(chart: Bars) -> dict[str, int]:
     return {name: place % COLOURS for place, name in enumerate(ordered)}
 
 
-def environment() -> Environment:
+def environment(*more_templates: Path) -> Environment:
     templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader([TEMPLATES, *more_templates]),
+        auto_reload=False,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -77,7 +79,7 @@ def environment() -> Environment:
         finalize=lambda value: value if isinstance(value, Markup) else inert(value),
     )
     frame = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "bottom": BOTTOM}
-    templates.globals.update(plot=plot, colours=colours, frame=frame)
+    templates.globals.update(plot=plot, colours=colours, frame=frame, link=Link, path_to=None)
     templates.filters["kind"] = lambda block: type(block).__name__
     return templates
 

@@ -11,6 +11,7 @@ from evalledger.api.reports.page import (
     Grid,
     Heading,
     Lines,
+    Link,
     Mark,
     Note,
     Page,
@@ -52,7 +53,9 @@ def _square(row: Document) -> tuple[tuple[str, str], Square]:
     across = ", ".join(filter(None, (row["runtime"], row["effort"], prompted)))
     last = row["pass_hat_k"]
     note = say.mark(row["decision"]) if row["decision"] else say.coverage(row["run"])
-    return (down, across), Square(last["value"] if last else None, note)
+    return (down, across), Square(
+        last["value"] if last else None, note, row["run"] and row["run"]["run_id"]
+    )
 
 
 def _configuration(row: Document) -> list[Cell]:
@@ -60,7 +63,7 @@ def _configuration(row: Document) -> list[Cell]:
     valid = run["reliability"]["valid_call_rate"] if last else None
     against = say.mark(row["against_best"]["verdict"]) if row["against_best"] else "-"
     return [
-        row["label"],
+        Link(row["label"], run["run_id"]) if run else row["label"],
         say.coverage(run),
         say.figure(first),
         say.with_interval(last),
@@ -74,7 +77,12 @@ def _configuration(row: Document) -> list[Cell]:
 def _trouble(row: Document) -> list[Cell]:
     unmet = ", ".join(rule["rule"] for rule in row["rules"] if rule["answer"] != "pass")
     run = row["run"]
-    return [row["label"], run["run_id"][:8] if run else "-", say.counted(say.classes(run)), unmet]
+    return [
+        row["label"],
+        Link(run["run_id"][:8], run["run_id"]) if run else "-",
+        say.counted(say.classes(run)),
+        unmet,
+    ]
 
 
 def _smallest(matrix: Document) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """What a report is made of. All of its text is plain, and each format escapes it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class Mark(NamedTuple):
@@ -9,6 +9,21 @@ class Mark(NamedTuple):
 
     text: str
     good: bool | None
+
+
+class Link(str):
+    """Text that, on the site, leads to a run, or to an episode and an event of it."""
+
+    run: str
+    episode: int | None
+    event: int | None
+
+    def __new__(
+        cls, text: object, run: str, episode: int | None = None, event: int | None = None
+    ) -> Self:
+        link = super().__new__(cls, text)
+        link.run, link.episode, link.event = run, episode, event
+        return link
 
 
 Cell = str | Mark
@@ -51,6 +66,7 @@ class Bars(NamedTuple):
 class Square(NamedTuple):
     share: float | None
     note: Cell
+    run: str | None = None
 
 
 class Grid(NamedTuple):

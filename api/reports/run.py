@@ -11,6 +11,7 @@ from evalledger.api.reports.page import (
     Cell,
     Heading,
     Lines,
+    Link,
     Mark,
     Note,
     Page,
@@ -107,7 +108,7 @@ def task_table(run: Document) -> Table:
         good = False if task["passed"] < task["measured"] else None if missing else True
         passed = f"{task['passed']}/{task['measured']}"
         passed += f", {missing} not measured" if missing else ""
-        failed = str(task["first_failure"] or "")
+        failed = Link(first, run["run_id"], first) if (first := task["first_failure"]) else ""
         return [
             task["task"],
             task["dimension"] or "",

@@ -4,9 +4,22 @@ import json
 from collections.abc import Mapping
 
 from evalledger.api.figures import Document
-from evalledger.api.reports.page import Cell, Mark, Point
+from evalledger.api.reports.page import Cell, Link, Mark, Point
 
 ABOUT_INTERVALS = "Intervals are 95%, for these tasks on fresh trials, not for tasks in general."
+LEVELS = {
+    "intact": "signatures, chains, blobs and the tree hold under the trusted keys",
+    "complete": "every planned episode is accounted for",
+    "derived": "the receipts and the score follow from the events",
+    "replayed": "your own copy of the checks reaches the same verdicts",
+    "witnessed": "a quorum of your witnesses cosigned this history",
+}
+AUDITS = {
+    "holds": ("The audit holds", True),
+    "fails": ("The audit fails", False),
+    "inconclusive": ("The audit is inconclusive", None),
+    "self-consistent, untrusted": ("The evidence is self-consistent, untrusted", None),
+}
 _GOOD = {
     "pass": True,
     "valid": True,
@@ -118,6 +131,22 @@ def headline(run: Document) -> list[Cell]:
     first, last = first_and_last(run)
     return [
         coverage(run),
-        figure(first),
-        f"{figure(last)} (k={last['k']})" if last else "-",
+        Link(figure(first), run["run_id"]) if first else "-",
+        Link(f"{figure(last)} (k={last['k']})", run["run_id"]) if last else "-",
     ]
+
+
+def claims(statement: object) -> str:
+    """A stranger's statement can have any shape."""
+    match statement:
+        case {"predicate": {"model": model, "statuses": dict(statuses), "score": dict(score)}}:
+            machine, possible = (_points(score.get(n)) for n in ("machine", "machine_possible"))
+            states = (f"{name.removesuffix('_status')} {value}" for name, value in statuses.items())
+            return f"{model} has a machine score of {machine} of {possible}; {', '.join(states)}"
+    return f"{json.dumps(statement):.400}"
+
+
+def _points(thousandths: object) -> str:
+    if isinstance(thousandths, int) and abs(thousandths) < 2**53:
+        return f"{thousandths / 1000:g}"
+    return "-"

@@ -20,7 +20,7 @@ def rotate(home: Home, uses: Sequence[Use], root_key: Path | None) -> dict[Use, 
     made: dict[Use, Verifier] = {}
     with home.lock("admin"):
         for use in dict.fromkeys(uses):
-            root, protection = _root(home, root_key)
+            root, protection = root_signer(home, root_key)
             writer = home.writer  # It refuses a halted ledger before anything changes.
             if use == "log" or use == "root":
                 made[use] = _add_to_trust(home, use)
@@ -59,7 +59,7 @@ def revoke(home: Home, key: str, from_index: int, reason: str, root_key: Path | 
                 if event.idx >= from_index and read_header(event.entry).key == key:
                     cause = f"Key {key} signed event {event.idx}, which explains a restore."
                     raise BadInput(cause, f"Revoke it from {event.idx + 1}.")
-        stream = home.new_stream(None, "keys", _root(home, root_key)[0])
+        stream = home.new_stream(None, "keys", root_signer(home, root_key)[0])
         if grants.current(grant.role) == grant:
             _grant(home, stream, grant.role)
         stream.add(KeyRevoked(key, reason, from_index))
@@ -68,7 +68,7 @@ def revoke(home: Home, key: str, from_index: int, reason: str, root_key: Path | 
     service.rebuild(home)  # The runs that the key signed have just become invalid.
 
 
-def _root(home: Home, root_key: Path | None) -> tuple[Signer, str | None]:
+def root_signer(home: Home, root_key: Path | None) -> tuple[Signer, str | None]:
     """With the passphrase that it took. Offline, that may not be the other keys'."""
     public = home.keys.trust().roots[-1]
     path = root_key or home.keys.path("root", public)

@@ -1,6 +1,7 @@
-"""Retracting a run and erasing its blobs. Both are signed events, so both stay visible."""
+"""Publishing a run, retracting it, erasing its blobs. Each is a signed event, so it stays seen."""
 
 import json
+import shutil
 from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import quote
@@ -8,7 +9,7 @@ from urllib.parse import quote
 from evalledger.ledger import query, service
 from evalledger.ledger.admin import spliced
 from evalledger.ledger.audit.auditor import Auditor
-from evalledger.ledger.bundle.withholding import blobs_of
+from evalledger.ledger.bundle.withholding import blobs_of, hidden_parts
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format import pieces
 from evalledger.ledger.format.blobs import REFERENCE, Blob, references
@@ -18,8 +19,11 @@ from evalledger.ledger.format.events import (
     JudgeResponded,
     ModelFailed,
     ModelResponded,
+    RunPublished,
     RunRetracted,
+    RunUnpublished,
     ToolCalled,
+    Withholdable,
 )
 from evalledger.ledger.format.parts import part_of
 from evalledger.ledger.home import Home
@@ -52,6 +56,38 @@ def retract(home: Home, name: str, reason: str) -> str:
     return run
 
 
+def publish(
+    home: Home,
+    name: str,
+    without: Collection[Withholdable] = (),
+    public_suites: Collection[str] = (),
+    with_hidden: bool = False,
+) -> tuple[str, RunPublished]:
+    examined = service.examine(home, name)
+    examined.require_intact(to="published")
+    history = examined.card.history
+    hidden = () if with_hidden else hidden_parts(history.plan, public_suites)
+    publication = RunPublished(tuple(sorted({*without, *hidden})))
+    if publication != history.publication:
+        _note(home, history.run, publication)
+    return history.run, publication
+
+
+def unpublish(home: Home, name: str) -> str:
+    history = service.examine(home, name).card.history
+    if not history.publication:
+        raise BadInput(f"Run {history.run} is not published.")
+    _note(home, history.run, RunUnpublished())
+    return history.run
+
+
+def _note(home: Home, run: str, event: RunPublished | RunUnpublished) -> None:
+    with home.lock("admin"):
+        stream = home.new_stream(run, "notes")
+        stream.add(event)
+        home.writer.append(*stream.take())
+
+
 def redact(
     home: Home, name: str, reason: str, events: Collection[int], texts: Collection[str]
 ) -> Redacted:
@@ -76,6 +112,7 @@ def redact(
             stream = home.new_stream(run, "notes")
             stream.add(BlobRedacted(tuple(sorted(doomed)), reason))
             home.writer.append(*stream.take(), erase)
+        shutil.rmtree(home.served, ignore_errors=True)
         # Even with nothing left to erase, so that running it again finishes an interrupted one.
         home.database.scrub()
     if not doomed and not facts and not any(isinstance(e.body, BlobRedacted) for e in recorded):

@@ -24,6 +24,7 @@ class Audited(NamedTuple):
     history: History | None
     events: list[Event]
     """Empty unless the auditor was told to keep them."""
+    traffic: Traffic | None = None
 
 
 RunRead = tuple[Audited, Report]
@@ -77,8 +78,8 @@ class Auditor:
             self.report.gaps.append(Finding(level, "unfinished", f"run {run}", what, run))
         return audited
 
-    def audit_all(self, log: WholeLog, elsewhere: ReadApart | None = None) -> Iterable[History]:
-        """Yields each run's history as it goes. The report is whole only at the end."""
+    def audit_all(self, log: WholeLog, elsewhere: ReadApart | None = None) -> Iterable[Audited]:
+        """Yields each run as it goes. The report is whole only at the end."""
         self.report.whole_log = True
         runs = list(dict.fromkeys([LOG, *log.runs(), *log.traffic()]))
         others = iter(elsewhere(runs[1:])) if elsewhere else None  # They start before the scan.
@@ -93,8 +94,7 @@ class Auditor:
             else:
                 audited = self._read(run, prove=False)
                 self._check_claims(run, audited, self._projections)
-            if audited.history:
-                yield audited.history
+            yield audited
         self._last_index = log.size() - 1
         # Whatever the runs did not account for was planted, or lost its owner.
         for run in sorted({run for p in self._projections for run in p.runs()} - set(runs)):
@@ -115,7 +115,7 @@ class Auditor:
             audited = self._read(run, prove=False)
             if not self.report.contradictions:
                 self._check_rows(run, audited, self._projections)
-            shares.append((Audited(audited.history, []), self.report))
+            shares.append((audited._replace(events=[]), self.report))
         return shares
 
     def audit_live_run(self, log: WholeLog, run: str) -> Audited:
@@ -180,7 +180,8 @@ class Auditor:
         self._flag(blobs.check())
         if parts := [text for part, text in MEANING.items() if part in blobs.withheld_parts]:
             self.report.notices.append(f"withheld, in whole or part: {'; '.join(parts)}")
-        return Audited(None if run == LOG else self._account_for(run, folding), kept)
+        history = None if run == LOG else self._account_for(run, folding)
+        return Audited(history, kept, folding.traffic)
 
     def _learn(self, event: Event) -> None:
         if event.body is None:

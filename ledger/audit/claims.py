@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 import msgspec
 
@@ -14,7 +13,6 @@ from evalledger.ledger.grants import Grants
 from evalledger.ledger.projections import gate, receipts
 from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.rows import Row
-from evalledger.ledger.projections.scorecard import scorecard
 
 
 def check_receipts(
@@ -50,9 +48,8 @@ def check_decisions(history: History) -> Iterator[Finding]:
     """A pass must follow from the policy and the events, on every rule but the baseline's."""
     for event in history.decisions:
         if isinstance(decided := event.body, GateDecided) and decided.decision == "pass":
-            closed = history.closed if history.closed and history.closed.idx < event.idx else None
-            card = scorecard(replace(history, retraction=None, closed=closed))
-            if unmet := [r for r in gate.rulings(card, decided.policy) if r.answer != "pass"]:
+            rulings = gate.rulings_at(history, event.idx, decided.policy)
+            if unmet := [ruling for ruling in rulings if ruling.answer != "pass"]:
                 what = f"the gate is signed as passed, but {unmet[0].rule}: {unmet[0].found}"
                 yield at(event, "derived", "false_decision", what, history.run)
 

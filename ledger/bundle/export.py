@@ -47,8 +47,14 @@ class _Excerpt(LogAsOf):
         return found
 
 
+class _Taken(NamedTuple):
+    log: _Excerpt
+    examined: service.Examined
+    cosigned: Cosigned
+
+
 @contextmanager
-def _excerpt(home: Home, name: str) -> Iterator[tuple[_Excerpt, service.Examined, Cosigned]]:
+def _excerpt(home: Home, name: str, unfinished_too: bool = False) -> Iterator[_Taken]:
     run = home.find_run(name)
     # No key changes and no blob is erased between the checkpoint and the signing of the manifest.
     with home.lock("admin"):
@@ -60,11 +66,11 @@ def _excerpt(home: Home, name: str) -> Iterator[tuple[_Excerpt, service.Examined
             # Auditing the excerpt finds exactly the hashes that a stranger's audit will ask for.
             examined = service.examine_in(home, excerpt, run)
             examined.require_intact(to="exported")
-            if not examined.receipts:
+            if not (examined.receipts or unfinished_too):
                 raise Inconclusive(
                     f"Run {run} is unfinished.", f"`ledger resume {run}` finishes it."
                 )
-            yield excerpt, examined, cosigned
+            yield _Taken(excerpt, examined, cosigned)
 
 
 def _receipts(home: Home, log: _Excerpt, examined: service.Examined) -> dict[ReceiptKind, bytes]:
@@ -77,8 +83,8 @@ def _receipts(home: Home, log: _Excerpt, examined: service.Examined) -> dict[Rec
     }
 
 
-def export_receipt(home: Home, name: str, path: Path, kind: ReceiptKind) -> Exported:
-    with _excerpt(home, name) as (log, examined, cosigned), _replacing(path) as file:
+def write_receipt(home: Home, name: str, file: IO[bytes], kind: ReceiptKind) -> Exported:
+    with _excerpt(home, name) as (log, examined, cosigned):
         if examined.card.history.retraction:
             raise BadInput(
                 "The run was retracted, which a receipt alone cannot show.", "Export its bundle."
@@ -87,61 +93,72 @@ def export_receipt(home: Home, name: str, path: Path, kind: ReceiptKind) -> Expo
     return Exported(examined.card.history.run, cosigned, [])
 
 
-def export_bundle(
+def write_bundle(
     home: Home,
     name: str,
-    path: Path,
+    file: IO[bytes],
     *,
     without: Collection[Part] = (),
     public_suites: Collection[str] = (),
     with_hidden: bool = False,
     since: Collection[int] = (),
 ) -> Exported:
-    with _excerpt(home, name) as (log, examined, cosigned), _replacing(path) as file:
-        history, trust = examined.card.history, home.keys.trust()
-        parts: set[Part] = {"local", *without}
-        if not with_hidden and history.plan.suite.name not in public_suites:
-            parts |= withholding.hidden_parts(history.plan)
-        withheld = withholding.withheld(examined.events, parts, log, history.run)
-        withheld &= {commitment for _, commitment in log.commitments(history.run)}
+    with _excerpt(home, name) as taken:
+        history = taken.examined.card.history
+        hidden = () if with_hidden else withholding.hidden_parts(history.plan, public_suites)
+        parts: set[Part] = {"local", *without, *hidden}
+        _pack(home, taken, file, parts, since)
+    return Exported(history.run, taken.cosigned, sorted(parts - {"local"}))
 
-        checkpoint = open_checkpoint(cosigned.note, trust.logs)
-        handed_out = (open_checkpoint(note, trust.logs).size for note in log.handed_out())
-        earlier = {*since, *islice((s for s in handed_out if s < log.size()), _MOST_EARLIER)}
-        for size in earlier:
-            if tree.earlier_root(size, checkpoint, log) is None:
-                raise BadInput(f"The log has {log.size():,} events, so it cannot extend {size:,}.")
-        hashes = sorted(log.needed.items())
-        receipts = _receipts(home, log, examined)
 
-        def members() -> dict[str, Iterable[bytes]]:
-            return {
-                layout.KEYS: [trust.key_lines().encode()],
-                layout.CHECKPOINT: [cosigned.note],
-                **{layout.RECEIPTS[kind]: [data] for kind, data in receipts.items()},
-                layout.LOG_EVENTS: (layout.to_line(e) + b"\n" for e in log.events(LOG)),
-                layout.EVENTS: (layout.to_line(e) + b"\n" for e in log.events(history.run)),
-                layout.HASHES: (layout.HASH_RECORD.pack(*at, digest) for at, digest in hashes),
-                layout.WITHHELD: sorted(withheld),
-                layout.BLOBS: (
-                    layout.BLOB_HEAD.pack(commitment, salt, len(data)) + data
-                    for commitment, (salt, data) in log.blobs(history.run)
-                    if commitment not in withheld
-                ),
-            }
+def write_for_producer(home: Home, name: str, file: IO[bytes]) -> None:
+    """As a bundle, but of a run that may be unfinished, and with nothing withheld."""
+    with _excerpt(home, name, unfinished_too=True) as taken:
+        _pack(home, taken, file, (), ())
 
-        for compression in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
-            file.truncate(file.seek(0))
-            with zipfile.ZipFile(file, "w", compression) as archive:
-                digests = {n: _write(archive, n, chunks) for n, chunks in members().items()}
-                manifest = layout.Manifest(layout.FORMAT, history.run, digests, (*sorted(earlier),))
-                sealed = seal(
-                    layout.PAYLOAD_TYPE, canonical.encode(manifest), home.signer("issuer")
-                )
-                _write(archive, layout.MANIFEST, [canonical.encode(sealed)])
-            if sum(m.file_size for m in archive.infolist()) <= layout.most_unpacked(file.tell()):
-                break
-    return Exported(history.run, cosigned, sorted(parts - {"local"}))
+
+def _pack(
+    home: Home, taken: _Taken, file: IO[bytes], without: Collection[Part], since: Collection[int]
+) -> None:
+    log, examined, cosigned = taken
+    run, trust = examined.card.history.run, home.keys.trust()
+    withheld = withholding.withheld(examined.events, without, log, run)
+    withheld &= {commitment for _, commitment in log.commitments(run)}
+
+    checkpoint = open_checkpoint(cosigned.note, trust.logs)
+    handed_out = (open_checkpoint(note, trust.logs).size for note in log.handed_out())
+    earlier = {*since, *islice((s for s in handed_out if s < log.size()), _MOST_EARLIER)}
+    for size in earlier:
+        if tree.earlier_root(size, checkpoint, log) is None:
+            raise BadInput(f"The log has {log.size():,} events, so it cannot extend {size:,}.")
+    hashes = sorted(log.needed.items())
+    receipts = _receipts(home, log, examined)
+
+    def members() -> dict[str, Iterable[bytes]]:
+        return {
+            layout.KEYS: [trust.key_lines().encode()],
+            layout.CHECKPOINT: [cosigned.note],
+            **{layout.RECEIPTS[kind]: [data] for kind, data in receipts.items()},
+            layout.LOG_EVENTS: (layout.to_line(e) + b"\n" for e in log.events(LOG)),
+            layout.EVENTS: (layout.to_line(e) + b"\n" for e in log.events(run)),
+            layout.HASHES: (layout.HASH_RECORD.pack(*at, digest) for at, digest in hashes),
+            layout.WITHHELD: sorted(withheld),
+            layout.BLOBS: (
+                layout.BLOB_HEAD.pack(commitment, salt, len(data)) + data
+                for commitment, (salt, data) in log.blobs(run)
+                if commitment not in withheld
+            ),
+        }
+
+    for compression in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+        file.truncate(file.seek(0))
+        with zipfile.ZipFile(file, "w", compression) as archive:
+            digests = {n: _write(archive, n, chunks) for n, chunks in members().items()}
+            manifest = layout.Manifest(layout.FORMAT, run, digests, (*sorted(earlier),))
+            sealed = seal(layout.PAYLOAD_TYPE, canonical.encode(manifest), home.signer("issuer"))
+            _write(archive, layout.MANIFEST, [canonical.encode(sealed)])
+        if sum(m.file_size for m in archive.infolist()) <= layout.most_unpacked(file.tell()):
+            break
 
 
 def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> bytes:
@@ -154,7 +171,7 @@ def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> byte
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """The file appears whole, or not at all."""
     draft = path.parent / f".{path.name}.{os.getpid()}"
     if path.exists() and not path.is_file():

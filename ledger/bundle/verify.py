@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
@@ -52,17 +52,28 @@ def verify_file(
         if not path.is_file():
             raise NotABundle("it is not a file" if path.exists() else "it does not exist")
         with path.open("rb") as file:
-            start = file.read(64)
-            if start.startswith(b"PK"):
-                bundle = Bundle(file)
-                return _verify_bundle(bundle, trust, every_signature, replay, remember, keep_events)
-            if not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-                raise NotABundle("it is neither a zip nor a receipt")
-            verification = _verify_receipt(start + file.read(layout.MAX_LINE_BYTES), trust)
+            return verify_opened(file, trust, every_signature, replay, remember, keep_events)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except NotABundle as error:
         raise BadInput(f"{path} cannot be verified: {error}.") from None
+
+
+def verify_opened(
+    file: IO[bytes],
+    trust: Trust | None,
+    every_signature: bool = False,
+    replay: Replay | None = None,
+    remember: bool = False,
+    keep_events: bool = False,
+) -> Verification:
+    """Raises NotABundle."""
+    start = file.read(64)
+    if start.startswith(b"PK"):
+        return _verify_bundle(Bundle(file), trust, every_signature, replay, remember, keep_events)
+    if not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        raise NotABundle("it is neither a zip nor a receipt")
+    verification = _verify_receipt(start + file.read(layout.MAX_LINE_BYTES), trust)
     if replay:
         verification.report.asked.append("replayed")
         what = "it has no workspaces to replay; that takes the run's bundle"
@@ -129,7 +140,7 @@ def _verify_bundle(
         report = auditor.report
         report.contradictions += changed
         report.gaps += untrusted
-        history, events = auditor.audit_run(manifest.run)
+        history, events, _ = auditor.audit_run(manifest.run)
         if report.traffic:  # It would hold, with no score behind it.
             raise Malformed(layout.MANIFEST, "it names proxied traffic, which is no run")
         auditor.check_witnesses()

@@ -156,6 +156,8 @@ class ModelResponded(Fact, frozen=True):
     served_by: Name | None = None
     """What stood behind the name, where the runtime says: weights, a deployment, a provider."""
     call_in_text: bool = False
+    valid_calls: Count | None = None
+    """Of a proxied reply's `calls`, those that keep to the request's tools, if it was checked."""
 
 
 FailureKind = Literal[
@@ -170,6 +172,9 @@ FailureKind = Literal[
     "deadline",
     "cancelled",
 ]
+OUTAGES: frozenset[FailureKind] = frozenset(
+    {"unreachable", "rate_limit", "server_error", "bad_reply"}
+)
 
 
 class ModelFailed(Fact, frozen=True):
@@ -341,6 +346,19 @@ class RunRetracted(Fact, frozen=True):
     reason: str
 
 
+Withholdable = Literal["transcripts", "workspaces", "evidence"]
+
+
+class RunPublished(Fact, frozen=True):
+    """Anyone may read the run from the service, but for these parts. The latest one stands."""
+
+    withheld: tuple[Withholdable, ...] = ()
+
+
+class RunUnpublished(Fact, frozen=True):
+    pass
+
+
 class BlobRedacted(Fact, frozen=True):
     commitments: tuple[Digest, ...]
     reason: str
@@ -384,6 +402,8 @@ TYPES: dict[str, EventType] = {
     "receipt.issued": EventType(ReceiptIssued, ("issuer",)),
     "gate.decided": EventType(GateDecided, ("issuer",)),
     "run.retracted": EventType(RunRetracted, ("operator",)),
+    "run.published": EventType(RunPublished, ("operator",)),
+    "run.unpublished": EventType(RunUnpublished, ("operator",)),
     "blob.redacted": EventType(BlobRedacted, ("operator",)),
 }
 TYPE_OF: dict[type[Fact], str] = {kind.body: name for name, kind in TYPES.items()}

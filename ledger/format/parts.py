@@ -5,7 +5,7 @@ from typing import Literal
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format.entry import Event
 
-Part = Literal["transcripts", "workspaces", "evidence", "local"]
+Part = Literal[ev.Withholdable, "local"]
 MEANING: dict[Part, str] = {
     "transcripts": "transcripts",
     "workspaces": "prompts, workspaces and simulated calls",

@@ -91,13 +91,17 @@ def to_manifest(workspace: Workspace, store: Callable[[bytes], Blob]) -> bytes:
     return canonical.encode(Manifest(entries))
 
 
+def listing(manifest: bytes) -> dict[str, ManifestEntry]:
+    """By path, with no file's bytes. Raises ValueError."""
+    entries = _read_manifest(manifest).entries
+    return {unquote(entry.path, errors="surrogateescape"): entry for entry in entries}
+
+
 def from_manifest(manifest: bytes, read: Callable[[Blob], bytes]) -> Workspace:
     """Raises ValueError for a manifest that no snapshot gives."""
     nodes = {
-        unquote(entry.path, errors="surrogateescape"): Node(
-            entry.kind, read(entry.data) if entry.data else b"", entry.mode, entry.mtime
-        )
-        for entry in _read_manifest(manifest).entries
+        path: Node(entry.kind, read(entry.data) if entry.data else b"", entry.mode, entry.mtime)
+        for path, entry in listing(manifest).items()
     }
     if any(posixpath.dirname(path) not in nodes for path in nodes if "/" in path):
         raise ValueError("it lists a path without its folder")

@@ -58,6 +58,19 @@ class Folding:
             self._history.heads = self._heads()
         return self._history
 
+    def fault(self) -> str | None:
+        """Why the events so far would not pass an audit, if they would not."""
+        if traffic := self.traffic:
+            breaches, understood = traffic.strays + traffic.breaches, not traffic.not_understood
+        elif history := self._history:
+            breaches, understood = history.breaches, history.derivable
+        else:
+            return "it does not begin with a plan that this version can read"
+        if breaches:
+            header = breaches[0].event.header
+            return f"{header.type} in {header.stream}: {breaches[0].what}"
+        return None if understood else "this version does not understand it"
+
     def _heads(self) -> dict[str, ev.StreamHead]:
         return {
             name: ev.StreamHead(name, event.header.seq + 1, event.leaf)
@@ -115,6 +128,8 @@ def _apply(history: History, event: Event) -> None:
         history.receipts.append(event)
     elif isinstance(event.body, ev.RunRetracted):
         history.retraction = event.body
+    elif isinstance(event.body, ev.RunPublished | ev.RunUnpublished):
+        history.publication = event.body if isinstance(event.body, ev.RunPublished) else None
     elif isinstance(event.body, ev.BlobRedacted):
         history.redactions.append(event.body)
     else:
@@ -175,6 +190,8 @@ def _apply_agent(history: History, event: Event) -> None:
     elif isinstance(body, ev.ModelFailed):
         history.failures[body.kind, bool(attempt.failures)] += 1
         attempt.failures.append(body)
+        attempt.outages += body.kind in ev.OUTAGES
+        attempt.time = event.header.time
         if body.kind == "deadline":  # The slowest replies are those that never came.
             attempt.reply_ms.append(body.ms)
         attempt.retrying = True
@@ -191,7 +208,7 @@ def _apply_agent(history: History, event: Event) -> None:
     elif isinstance(body, ev.EpisodeEnded):
         attempt.ended, budget = body, _place(history, event)[0].task.budget
         attempt.trace.close()
-        attempt.end_place = Place(attempt.calls, event.idx)
+        attempt.end_place, attempt.time = Place(attempt.calls, event.idx), event.header.time
         within = attempt.turns <= budget.turns and attempt.calls <= budget.calls
         _require(within, "the episode took more turns or calls than its budget allows")
         in_time = body.ms <= budget.ms or body.end != "finished"
@@ -224,7 +241,7 @@ def _start_attempt(history: History, event: Event) -> None:
     _require(all(a.abandoned for a in earlier), "the episode is given a second chance")
     planned = episode.task.id, episode.seed, episode.trial
     _require((body.task, body.seed, body.trial) == planned, "it is not the planned episode")
-    earlier.append(attempt := Attempt(number, body))
+    earlier.append(attempt := Attempt(number, body, time=event.header.time))
     history.by_stream[event.header.stream] = attempt
 
 

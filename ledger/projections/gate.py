@@ -1,14 +1,16 @@
 """Holds a run to a policy. A rule that missing trials could still decide is inconclusive."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from evalledger.ledger.format.events import Answer
 from evalledger.ledger.format.plan import MICRO, POINT
 from evalledger.ledger.format.policy import Policy
+from evalledger.ledger.projections.history import History
 from evalledger.ledger.projections.reliability import Figure, Reliability, percentile, share
 from evalledger.ledger.projections.score import Outcome, by_task
-from evalledger.ledger.projections.scorecard import Scorecard
+from evalledger.ledger.projections.scorecard import Scorecard, scorecard
 from evalledger.ledger.statistics.intervals import CONFIDENCE, Interval, Sample, interval_of_sum
 
 ROUNDING = 1e-9
@@ -32,6 +34,12 @@ def rulings(card: Scorecard, policy: Policy) -> list[Ruling]:
     if not card.valid:
         return [Ruling("protocol", "inconclusive", "; ".join(card.reasons["protocol_status"]))]
     return [*_standing(card), *_Rules(card, policy).all()]
+
+
+def rulings_at(history: History, index: int, policy: Policy) -> list[Ruling]:
+    """For a decision at this index of the log, which no later close or retraction changes."""
+    closed = history.closed if history.closed and history.closed.idx < index else None
+    return rulings(scorecard(replace(history, retraction=None, closed=closed)), policy)
 
 
 def _standing(card: Scorecard) -> Iterator[Ruling]:

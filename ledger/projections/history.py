@@ -44,6 +44,10 @@ class Attempt:
     """For each simulated call, the step that it was made in."""
     violated: list[tuple[ev.Violation, Place]] = field(default_factory=list)
     reply_ms: list[int] = field(default_factory=list)
+    outages: int = 0
+    """Requests that the server failed."""
+    time: int = 0
+    """Of its start, its latest failed request or its end, by the runner's clock."""
     turns: int = 0
 
     @property
@@ -95,6 +99,7 @@ class History:
     receipts: list[Event] = field(default_factory=list)
     decisions: list[Event] = field(default_factory=list)
     retraction: ev.RunRetracted | None = None
+    publication: ev.RunPublished | None = None
     redactions: list[ev.BlobRedacted] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
     not_understood: Event | None = None

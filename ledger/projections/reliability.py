@@ -124,7 +124,7 @@ class Reliability:
     @cached_property
     def calls(self) -> list[tuple[int, int]]:
         """In each attempt that tried to call a tool: its well-formed calls, and all of them."""
-        counts = (_tried_calls(attempt) for o in self.outcomes for attempt in o.attempts)
+        counts = (tried_calls(attempt) for o in self.outcomes for attempt in o.attempts)
         return [(valid, tried) for valid, tried in counts if tried]
 
     def valid_calls(self) -> Figure | None:
@@ -146,7 +146,7 @@ def _calls(outcome: Outcome) -> int:
     return outcome.scored.calls if outcome.scored else 0
 
 
-def _tried_calls(attempt: Attempt) -> tuple[int, int]:
+def tried_calls(attempt: Attempt) -> tuple[int, int]:
     """A call that was written as text, or that the server could not parse, is not well formed."""
     unparsable = attempt.ended is not None and attempt.ended.end == "unparsable_call"
     valid = attempt.calls - attempt.trace.malformed

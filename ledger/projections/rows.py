@@ -155,7 +155,7 @@ def all_rows(
 ) -> dict[str, Sequence[Row]]:
     """Every table's rows for one run's events."""
     tables: dict[str, Sequence[Row]] = {name: [] for name in TABLES}
-    tables["events"] = [_event_row(event, text) for event in events]
+    tables["events"] = [event_row(event, text) for event in events]
     folded = fold(events)
     if traffic := folded.traffic:
         asking = (exchange for exchange in traffic.exchanges if exchange.api)
@@ -177,7 +177,7 @@ def all_rows(
     return tables
 
 
-def _event_row(event: Event, text: ReadText) -> EventRow:
+def event_row(event: Event, text: ReadText) -> EventRow:
     body = REFERENCE.sub(
         lambda found: (
             msgspec.json.encode(text(Blob(a2b_base64(found[2]))))

@@ -26,6 +26,7 @@ def identity_fault(api: str | None, asked: str | None, result: Result | None) ->
 @dataclass(slots=True)
 class Exchange:
     idx: int
+    time: int
     turn: int
     api: str | None
     asked: str | None
@@ -63,8 +64,9 @@ class Traffic:
                 self.breaches.append(Breach(event, "exchanges are not numbered in order"))
             elif body.base is not None and not 0 < body.base < number:
                 self.breaches.append(Breach(event, "it is a splice on no earlier exchange"))
-            self.exchanges.append(Exchange(event.idx, number, body.api, body.model))
-            self._waiting[stream] = self.exchanges[-1]
+            exchange = Exchange(event.idx, event.header.time, number, body.api, body.model)
+            self.exchanges.append(exchange)
+            self._waiting[stream] = exchange
         elif isinstance(body, Result) and stream in self._waiting:
             self._waiting.pop(stream).result = body
         elif isinstance(body, ev.BlobRedacted):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from evalledger.ledger.errors import MachineFault
 
-REVISION = "0001"
+REVISION = "0002"
 _LOCK_WAIT_SECONDS = 60
 
 Connection = sqlite3.Connection

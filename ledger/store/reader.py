@@ -24,8 +24,13 @@ _EVENTS = """
     SELECT idx, stream_id, seq, CAST(entry AS BLOB), CAST(salt AS BLOB), CAST(body AS BLOB),
         CAST(hashes AS BLOB)
     FROM events
-    WHERE idx IN (SELECT idx FROM streams JOIN events ON stream_id = id WHERE run_id = ?)
+    WHERE idx IN (
+        SELECT idx FROM streams JOIN events ON stream_id = id
+        WHERE run_id = ? AND CAST(name AS TEXT) LIKE ? AND idx > ?
+    )
     ORDER BY idx"""
+_NAMES = """
+    SELECT id, CAST(name AS TEXT) FROM streams WHERE run_id = ? AND CAST(name AS TEXT) LIKE ?"""
 _RUNS = """
     SELECT CAST(run_id AS TEXT) FROM streams CROSS JOIN events ON stream_id = id AND seq = 0
     WHERE name = ? ORDER BY idx"""
@@ -77,8 +82,15 @@ class LogReader:
 
     def runs_from(self, index: int) -> list[str]:
         """The runs with an event at or after this index. The empty id stands for the log's own."""
+        return list(dict.fromkeys(run for run, _ in self.streams_from(index)))
+
+    def streams_from(self, index: int) -> list[tuple[str, str]]:
+        """Likewise each run and stream, by the order in which they began."""
         touched = "SELECT stream_id FROM events WHERE idx >= ?"
-        return self._column(f"SELECT DISTINCT {_RUN} FROM streams WHERE id IN ({touched})", index)
+        query = (
+            f"SELECT {_RUN}, CAST(name AS TEXT) FROM streams WHERE id IN ({touched}) ORDER BY id"
+        )
+        return self.connection.execute(query, (index,)).fetchall()
 
     def find_run(self, name: str) -> str:
         """The run that an id, a unique prefix of one, or `latest` stands for."""
@@ -96,20 +108,36 @@ class LogReader:
 
     def events(self, run: str) -> Iterator[Stored]:
         """A run's events, or for the empty id the log's own, in the order of the log."""
-        query = "SELECT id, CAST(name AS TEXT) FROM streams WHERE run_id = ?"
-        names = dict(self.connection.execute(query, (run,)))
+        return self.some_events(run)
+
+    def some_events(
+        self, run: str, after: int = -(2**63), episode: int | None = None
+    ) -> Iterator[Stored]:
+        named = "%" if episode is None else f"%.{episode}.%"
+        names = dict(self.connection.execute(_NAMES, (run, named)))
         return (
             _as_stored((index, names[stream], seq, entry, salt, body, hashes[:HASH_BYTES]))
             for index, stream, seq, entry, salt, body, hashes in self.connection.execute(
-                _EVENTS, (run,)
+                _EVENTS, (run, named, after)
             )
         )
+
+    def index_before_last(self, run: str, count: int, size: int) -> int:
+        """Where a run's last few events begin, among the log's first `size`."""
+        query = """
+            SELECT idx FROM streams JOIN events ON stream_id = id WHERE run_id = ? AND idx < ?
+            ORDER BY idx DESC LIMIT 1 OFFSET ?"""
+        return int([*self._column(query, run, size, count), -1][0])
 
     def entries(self) -> Iterable[tuple[int, bytes, bytes]]:
         """Every index, entry and set of tree hashes, in order."""
         return self.connection.execute(
             "SELECT idx, CAST(entry AS BLOB), CAST(hashes AS BLOB) FROM events ORDER BY idx"
         )
+
+    def entries_between(self, start: int, end: int) -> list[bytes]:
+        query = "SELECT CAST(entry AS BLOB) FROM events WHERE idx >= ? AND idx < ? ORDER BY idx"
+        return self._column(query, start, end)
 
     def hashes(self, subtrees: Sequence[Subtree]) -> list[bytes]:
         """Each subtree's hash, or no bytes where it is missing."""

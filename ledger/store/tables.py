@@ -93,4 +93,49 @@ class RunTable(SQLModel, table=True):
     restarts: int
 
 
+class TokenTable(SQLModel, table=True):
+    __tablename__ = "tokens"
+
+    id: str = Field(primary_key=True)
+    digest: bytes
+    """The token's SHA-256. It is random, so a slow hash would add nothing."""
+    name: str
+    scopes: str
+    created: int = Field(sa_type=BigInteger)
+    revoked: bool
+
+
+class WebhookTable(SQLModel, table=True):
+    __tablename__ = "webhooks"
+
+    id: str = Field(primary_key=True)
+    url: str
+    secret: str
+    topics: str
+    queued_to: int = Field(sa_type=BigInteger)
+    """What the log holds before this index has been queued for it, or is older than it."""
+
+
+class DeliveryTable(SQLModel, table=True):
+    """A message that its webhook has not yet taken."""
+
+    __tablename__ = "deliveries"
+
+    webhook: str = Field(primary_key=True)
+    id: str = Field(primary_key=True)
+    body: bytes
+    failures: int
+    due: int = Field(sa_type=BigInteger)
+    problem: str | None
+
+
+class AlertTable(SQLModel, table=True):
+    """An alert that was raised and is not yet resolved."""
+
+    __tablename__ = "alerts"
+
+    objective: str = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+
+
 RUNS = SQLModel.metadata.tables["runs"]

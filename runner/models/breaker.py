@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from evalledger.ledger.errors import Unmeasurable
+from evalledger.ledger.format.events import OUTAGES
 from evalledger.runner.models.client import Failure
 
-OUTAGES = ("unreachable", "rate_limit", "server_error", "bad_reply")
 MAX_RETRY_AFTER_SECONDS = 300
 FAILURES_TO_OPEN = 4
 PAUSES = (2.0, 4.0, 8.0, 16.0, 30.0, 60.0)

@@ -19,6 +19,7 @@ from evalledger.ledger.recorder import Recorder, Stream
 from evalledger.runner.budget import milliseconds
 from evalledger.runner.models.client import Answer, Failure
 from evalledger.runner.models.recording import as_name, responded
+from evalledger.runner.proxy.calls import count_valid
 from evalledger.runner.proxy.journal import Asked, Broken, Entry
 from evalledger.runner.proxy.splicing import Splicer
 
@@ -144,6 +145,8 @@ class _Entry:
             else:
                 self._stretch.grow(len(outcome.raw))
                 result = responded(outcome, seconds, stream, stream.text)
+                if calls := outcome.reply.calls:
+                    result = replace(result, valid_calls=count_valid(self._asked.body, calls))
             stream.add(result)
             where = f"exchange {self._number} of {self._stretch.recorder.run}"
             self._watch(where, self._asked, result)

@@ -9,6 +9,7 @@ import zstandard
 
 from evalledger.api import running, views
 from evalledger.api.cli.progress import Lines
+from evalledger.ledger.keeper import Here
 from evalledger.runner import conversation
 from evalledger.runner.models import breaker, http
 from evalledger.runner.models.choice import Options, choose
@@ -30,7 +31,7 @@ def run(home, greeting, server, monkeypatch):
         model = choose("compat/m", Options(f"{server.url}/v1", stream=stream))
         suite = load_suite(str(greeting))
         request = Request(suite, model, trials=trials, concurrency=concurrency, **more)
-        sitting = running.start(home, request, Lines())
+        sitting = running.start(Here(home), request, Lines())
         return views.run_document(sitting.examined), sitting.stopped_by
 
     return run

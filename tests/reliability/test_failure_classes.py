@@ -5,6 +5,7 @@ import pytest
 from evalledger.api import running
 from evalledger.api.cli.progress import Lines
 from evalledger.ledger.format.events import TYPE_OF, ToolCalled
+from evalledger.ledger.keeper import Here
 from evalledger.ledger.projections.failures import failures
 from evalledger.runner.models.choice import Options, choose
 from evalledger.runner.plan import Request
@@ -31,7 +32,7 @@ def fault(kind, **more):
 def play(home, server, path, script):
     server.script = script
     model = choose("compat/m", Options(base_url=f"{server.url}/v1"))
-    return running.start(home, Request(load_suite(str(path)), model), Lines()).examined
+    return running.start(Here(home), Request(load_suite(str(path)), model), Lines()).examined
 
 
 # The script, changes to the scenario, and each class with its step.

@@ -12,6 +12,7 @@ from evalledger.ledger.format import blobs, canonical, entry, streams
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import plan as p
 from evalledger.ledger.format.workspace import Node, Workspace
+from evalledger.ledger.keeper import Here
 from evalledger.runner.models.choice import choose
 from evalledger.runner.plan import Request
 from evalledger.tasks.suite import load_suite
@@ -122,4 +123,4 @@ def run_in_process(home, suite, agent="noop"):
     """A real run, in which a test can change how evalledger behaves."""
     only = ["K2"] if suite == "terminal" else []
     request = Request(load_suite(str(suite), only), choose(f"scripted/{agent}"))
-    return running.start(home, request, Lines()).examined.card
+    return running.start(Here(home), request, Lines()).examined.card

@@ -1,0 +1,1 @@
+"""The service: who may see what, the JSON API, metrics and webhooks."""

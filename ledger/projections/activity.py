@@ -1,0 +1,142 @@
+"""What models did, minute by minute, in runs and in proxied traffic alike."""
+
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evalledger.ledger.format import events as ev
+from evalledger.ledger.projections.reliability import tried_calls
+from evalledger.ledger.projections.scorecard import Scorecard
+from evalledger.ledger.projections.traffic import Exchange, Traffic
+
+MINUTE = 60_000
+
+
+class Deployment(NamedTuple):
+    model: str
+    detail: str
+    """All else that is known of what answered. Another detail is a change of model."""
+
+
+class Place(NamedTuple):
+    time: int
+    """The minute's start."""
+    deployment: Deployment
+    suite: str | None
+    """None in proxied traffic."""
+    work: tuple[object, ...]
+    """Equal for the same task at the same level."""
+
+
+@dataclass(slots=True)
+class Tally:
+    """An agent that breaks one call tends to break the next, so the tests count whole groups."""
+
+    bad: int = 0
+    total: int = 0
+    spoiled: int = 0
+    groups: int = 0
+    """Attempts or exchanges."""
+
+    def add(self, bad: int, total: int) -> None:
+        self.bad += bad
+        self.total += total
+        self.spoiled += bad > 0
+        self.groups += total > 0
+
+    def absorb(self, other: "Tally") -> None:
+        self.bad += other.bad
+        self.total += other.total
+        self.spoiled += other.spoiled
+        self.groups += other.groups
+
+
+@dataclass(slots=True)
+class Slice:
+    trials: Tally = field(default_factory=Tally)
+    calls: Tally = field(default_factory=Tally)
+    requests: Tally = field(default_factory=Tally)
+    ms: "array[int]" = field(default_factory=lambda: array("q"))
+    slowest: "array[int]" = field(default_factory=lambda: array("q"))
+    """Of each group."""
+
+    def add_replies(self, ms: list[int], outages: int) -> None:
+        self.requests.add(outages, outages + len(ms))
+        if ms:
+            self.ms.extend(ms)
+            self.slowest.append(max(ms))
+
+
+class Activity(NamedTuple):
+    slices: dict[Place, Slice]
+    tokens: Counter[tuple[str, str]]
+    """By model, and `in` or `out`."""
+
+
+def of_run(card: Scorecard) -> Activity:
+    history, plan = card.history, card.history.plan
+    known = history.identities[0] if history.identities else ev.ModelIdentified("echoed")
+    details = (
+        known.quantisation,
+        known.weights and f"weights {known.weights[:12]}",
+        known.runtime_version and f"runtime {known.runtime_version}",
+        plan.engine.tool_mode == "prompted" and "prompted tools",
+        plan.model.parameters != "{}" and plan.model.parameters,
+    )
+    deployment = Deployment(plan.model.label, ", ".join(detail for detail in details if detail))
+    slices: dict[Place, Slice] = {}
+    for outcome in card.outcomes:
+        for attempt in outcome.attempts:
+            work = outcome.episode.task.id, outcome.episode.task.digest, plan.level
+            own = _slice(slices, attempt.time, deployment, plan.suite.name, work)
+            own.add_replies(attempt.reply_ms, attempt.outages)
+            if attempt.ended or attempt.abandoned:  # Until then its last call is not yet graded.
+                valid, tried = tried_calls(attempt)
+                own.calls.add(tried - valid, tried)
+            if attempt is outcome.scored and outcome.measured:
+                own.trials.add(not outcome.passed, 1)
+    used = {"in": history.usage.tokens_in, "out": history.usage.tokens_out}
+    return Activity(slices, Counter({(plan.model.label, way): n for way, n in used.items()}))
+
+
+def of_traffic(traffic: Traffic) -> Activity:
+    activity = Activity({}, Counter())
+    for exchange in traffic.exchanges:
+        if exchange.api and exchange.result:
+            _add_exchange(activity, exchange, exchange.result)
+    return activity
+
+
+def _add_exchange(
+    activity: Activity, exchange: Exchange, result: ev.ModelResponded | ev.ModelFailed
+) -> None:
+    model = exchange.asked or "unnamed"
+    answered = result.model if result.model != model else None
+    detail = ", ".join(filter(None, (answered, result.served_by)))
+    if isinstance(result, ev.ModelFailed):
+        # Any other failure is the caller's doing.
+        is_outage = result.kind in ev.OUTAGES or result.kind == "deadline"
+        if is_outage or result.kind == "unparsable_call":
+            own = _slice(activity.slices, exchange.time, Deployment(model, detail))
+            (own.requests if is_outage else own.calls).add(1, 1)
+        return
+    own = _slice(activity.slices, exchange.time, Deployment(model, detail))
+    own.add_replies([result.ms], 0)
+    if result.call_in_text:
+        own.calls.add(1, 1)
+    elif result.valid_calls is not None:
+        own.calls.add(max(0, result.calls - result.valid_calls), result.calls)
+    activity.tokens[model, "in"] += result.tokens_in or 0
+    activity.tokens[model, "out"] += result.tokens_out or 0
+
+
+def _slice(
+    slices: dict[Place, Slice],
+    time: int,
+    deployment: Deployment,
+    suite: str | None = None,
+    work: tuple[object, ...] = (),
+) -> Slice:
+    place = Place(time - time % MINUTE, deployment, suite, work)
+    return slices.get(place) or slices.setdefault(place, Slice())
