@@ -2,7 +2,10 @@
 
 import asyncio
 import secrets
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +15,7 @@ from evalledger.runner.sandbox.terminal import Terminal
 from evalledger.verifiers import snapshot
 from tests.support.command import on_host
 
+ROOT = Path(__file__).parents[1]
 # A job is a copy of the shell until it has started its program. A dead one times this out.
 COUNT_SLEEPERS = "until pgrep sleep >/dev/null; do :; done; pgrep -c sleep"
 
@@ -170,3 +174,19 @@ async def test_clutter_beside_the_starting_files_does_not_cost_them(run, termina
     await run("mkdir tests; echo kept >tests/t; touch {1..30} tests/{1..30}")
     frozen = await terminal.jail.capture(first=["gone", "tests", "tests/t"])
     assert (list(frozen), frozen.read("tests/t")) == (["...", "tests", "tests/t"], b"kept\n")
+
+
+def test_the_terminal_works_when_the_runners_lowest_descriptor_is_free():
+    """As it is once a server has closed the connection that a run opened first."""
+    program = """
+import asyncio, os
+lowest = os.open(os.devnull, os.O_RDONLY)
+from tests.test_terminal import Layout, Terminal, Workspace
+
+async def main():
+    os.close(lowest)
+    async with Terminal.open(Layout(), Workspace({}), {}) as terminal:
+        print(lowest, (await terminal.run("exit 7", 10)).exit)
+
+asyncio.run(main())"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT) == b"3 7\n"

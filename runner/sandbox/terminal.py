@@ -16,6 +16,7 @@ from evalledger.runner.sandbox.output import Output
 KEEP_BYTES = 8 << 10
 _SAVE_SECONDS = 0.3
 _RESPOND_SECONDS = 30
+_FIRST_FREE_INSIDE = 4
 
 # On one line, so that bash's messages count lines from the command's first. The report is made
 # in the loop's condition, where a command's `continue` cannot skip it.
@@ -31,6 +32,14 @@ class Result(NamedTuple):
     error: Literal["timeout", "terminal_lost"] | None = None
 
 
+def _shared_file(name: str) -> int:
+    """Its number is the same inside, where process 1 puts the lowest ones to uses of its own."""
+    import fcntl  # Windows has none.
+
+    with open(os.memfd_create(name), "rb") as low:
+        return fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, _FIRST_FREE_INSIDE)
+
+
 class Terminal:
     def __init__(self, jail: Jail, command_file: int) -> None:
         self.jail = jail
@@ -44,7 +53,7 @@ class Terminal:
         cls, layout: Layout, workspace: Workspace, files: Mapping[str, bytes]
     ) -> AsyncIterator["Terminal"]:
         # In memory, so that they work when the disk is full and no `rm` can take them away.
-        shared = os.memfd_create("command"), os.memfd_create("state")
+        shared = _shared_file("command"), _shared_file("state")
         try:
             shell = ["/bin/bash", "--norc", "-c", _SHELL, "bash", *map(str, shared)]
             async with Jail.start(layout, shell, workspace, files, shared) as jail:
