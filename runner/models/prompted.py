@@ -80,9 +80,23 @@ class PromptedClient:
 
 def calls_in(text: str, turn: int) -> list[Call]:
     """Not those in its thoughts, nor those that follow a result that it made up itself."""
-    blocks = takewhile(lambda found: found[1] is not None, _CALL.finditer(_THOUGHT.sub("", text)))
+    blocks = takewhile(lambda found: found[1] is not None, _CALL.finditer(_spoken(text)))
     written = [call for block in blocks for call in _read(block[1])]
     return [wire.call(None, c.name, c.arguments, turn, n) for n, c in enumerate(written, 1)]
+
+
+def _spoken(text: str) -> str:
+    """What follows its thoughts. A tag inside a sound call's arguments ends none."""
+
+    def blanked(found: re.Match[str]) -> str:
+        try:
+            _read_calls(_FENCE.sub("", (found[1] or "").strip()))
+        except (msgspec.DecodeError, RecursionError):
+            return found[0]
+        return "." * len(found[0])
+
+    thought = _THOUGHT.match(_CALL.sub(blanked, text)) if "think>" in text else None
+    return text[thought.end() :] if thought else text
 
 
 def _read(block: str) -> list[_Written]:

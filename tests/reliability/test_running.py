@@ -101,6 +101,8 @@ A = '{"name": "a", "arguments": {"x": "</tool_call>"}}'
             f"<tool_call>{A}</tool_call> It says: <tool_response>1</tool_response><tool_call>{A}",
             ["a"],
         ),
+        ('<tool_call>{"name": "a", "arguments": {"text": "</think>"}}</tool_call>', ["a"]),
+        (f"<think>I need a <tool_call> tag.</think><tool_call>{A}</tool_call>", ["a"]),
         (A, []),
     ],
 )
