@@ -53,7 +53,9 @@ def _change(
     if old and new and old.mode != new.mode:
         notes.append(f"mode {old.mode:o} to {new.mode:o}")
     try:
-        lines = _diff(*(blobs[e.data.blob].data if e and e.data else b"" for e in (old, new)))
+        lines = unified_diff(
+            *(blobs[e.data.blob].data if e and e.data else b"" for e in (old, new))
+        )
     except KeyError:
         lines = "erased"
     if isinstance(lines, str):
@@ -74,8 +76,8 @@ def _alike(one: list[str], other: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
-def _diff(old: bytes, new: bytes) -> list[str] | str:
-    """A unified diff's hunks, or why there are none."""
+def unified_diff(old: bytes, new: bytes) -> list[str] | str:
+    """Its hunks, or why there are none."""
     if max(len(old), len(new)) > _MOST_COMPARED_BYTES:
         return "too large to compare"
     if b"\0" in old or b"\0" in new:

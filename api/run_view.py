@@ -129,6 +129,8 @@ class RunView:
 def _may_show(view: RunView) -> Callable[[bytes], bool]:
     if view.withheld is None:
         return lambda _: True
+    if view.reading.damage:  # What its events refer to can no longer be told.
+        return lambda _: False
     if not view.withheld:  # Spares reading the whole run: only its plan has private blobs.
         local = {commitment for commitment, _ in references(view.card.history.planned.raw)}
         return lambda commitment: commitment not in local

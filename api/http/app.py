@@ -22,6 +22,9 @@ from evalledger.api.http.service import Service
 from evalledger.api.web import overviews, rendering, run_pages, visitors
 from evalledger.ledger.errors import LedgerError
 
+ROUTES = runs, events, comparisons, verifying, data, log, producer, metrics
+PAGES = overviews, run_pages, visitors
+
 MAX_BODY_BYTES = 16 << 10
 """Of a route that sets no limit of its own."""
 MAX_TARGET_BYTES = 4096
@@ -54,9 +57,9 @@ def application(service: Service, hosts: Sequence[str]) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service, app.state.metrics = service, metrics.Metrics(service)
-    for module in (producer, log, runs, events, comparisons, verifying, data, metrics):
+    for module in ROUTES:
         app.include_router(module.router, responses=_ANY_PROBLEM)
-    for module in (overviews, run_pages, visitors):
+    for module in PAGES:
         app.include_router(module.router, include_in_schema=False)
     _describe_batches(app)
 

@@ -40,6 +40,7 @@ class Sight:
             run: r for run, r in shelf.readings.items() if everything or r.publication
         }
         self._private = [r for r in shelf.readings.values() if not (r.publication or r.traffic)]
+        self.unpublished = len(self._private)
         self.cards = [reading.card for reading in self._readings.values() if reading.card]
         """Oldest first."""
 
@@ -86,7 +87,7 @@ class Sight:
             "boards": list(map(with_unpublished, ranked.boards[::-1])),
             "diagnostics": list(map(summary, ranked.diagnostics[::-1][:_MOST_DIAGNOSTICS])),
             "diagnostic_runs": len(ranked.diagnostics),
-            "unpublished": len(self._private),
+            "unpublished": self.unpublished,
             "unreadable": [run for run, r in self._readings.items() if not (r.card or r.traffic)],
             "damaged": [run for run, r in self._readings.items() if r.contradictions],
         }

@@ -8,15 +8,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from evalledger.api.inert import inert
-from evalledger.api.reports.page import Bars, Lines, Link, Page, Point
+from evalledger.api.reports.page import Bars, Lines, Link, Mark, Page, Point, Table
 from evalledger.ledger.projections.failures import FailureClass
 
 TEMPLATES = Path(__file__).with_name("templates")
 WIDTH, HEIGHT = 560, 260
-LEFT, RIGHT, TOP, BOTTOM = 44, 548, 10, 218
+LEFT, RIGHT, TOP, BOTTOM = 58, 548, 10, 218
 COLOURS = 10
 _MOST_TICKS = 12
 _MOST_BANDS = 2
+_PHONE_CHARACTERS = 36
 
 
 class Drawn(NamedTuple):
@@ -68,6 +69,13 @@ def colours(chart: Bars) -> dict[str, int]:
     return {name: place % COLOURS for place, name in enumerate(ordered)}
 
 
+def is_wide(table: Table) -> bool:
+    """Too wide for a phone."""
+    columns = zip(table.header, *table.rows, strict=True)
+    texts = ([cell.text if isinstance(cell, Mark) else cell for cell in own] for own in columns)
+    return sum(max(map(len, own)) + 2 for own in texts) > _PHONE_CHARACTERS
+
+
 def environment(*more_templates: Path) -> Environment:
     templates = Environment(
         loader=FileSystemLoader([TEMPLATES, *more_templates]),
@@ -79,7 +87,9 @@ def environment(*more_templates: Path) -> Environment:
         finalize=lambda value: value if isinstance(value, Markup) else inert(value),
     )
     frame = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "bottom": BOTTOM}
-    templates.globals.update(plot=plot, colours=colours, frame=frame, link=Link, path_to=None)
+    templates.globals.update(
+        plot=plot, colours=colours, frame=frame, is_wide=is_wide, link=Link, path_to=None
+    )
     templates.filters["kind"] = lambda block: type(block).__name__
     return templates
 

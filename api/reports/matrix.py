@@ -24,14 +24,15 @@ def matrix_page(matrix: Document) -> Page:
     rows, gated = matrix["configurations"], matrix["has_policy"]
     k = matrix["k"]
     header = "configuration", "measured", "pass rate", f"pass^{k}", "valid calls", "reply p50"
+    order = "Smallest first:" if gated else "Ordered"
     blocks: list[Block] = [
-        Note(f"Smallest first: by {matrix['size_by']}. {say.ABOUT_INTERVALS}"),
+        Note(f"{order} by {matrix['size_by']}. {say.ABOUT_INTERVALS}"),
         Grid(f"pass^{k}", dict(map(_square, rows))),
         Table((*header, "against the best", *["policy"] * gated), list(map(_configuration, rows))),
         Lines("pass^k", "k", {row["label"]: say.curve_points(row["run"]) for row in rows}),
         Heading("Runs and their failures"),
         Bars("Failed trials, by primary class", {r["label"]: say.classes(r["run"]) for r in rows}),
-        Table(("configuration", "run", "classes", "unmet"), list(map(_trouble, rows))),
+        Table(("configuration", "run", "classes", *["unmet"] * gated), list(map(_trouble, rows))),
         *(Mark(f"{row['label']}: {row['problem']}", None) for row in rows if row["problem"]),
         *(_smallest(matrix) if gated else ()),
     ]
@@ -81,7 +82,7 @@ def _trouble(row: Document) -> list[Cell]:
         row["label"],
         Link(run["run_id"][:8], run["run_id"]) if run else "-",
         say.counted(say.classes(run)),
-        unmet,
+        *[unmet] * bool(row["decision"]),
     ]
 
 

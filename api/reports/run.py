@@ -76,8 +76,8 @@ def reliability_blocks(run: Document) -> Iterator[Block]:
     if not (own := run["reliability"]):
         return
     yield Heading("Reliability")
-    yield Lines("pass^k: the chance that k trials all pass", "k", {"": say.curve_points(run)})
-    points = own["curve"]
+    if len(points := own["curve"]) > 1:
+        yield Lines("pass^k: the chance that k trials all pass", "k", {"": say.curve_points(run)})
     shown = points if len(points) <= _MOST_POINTS else [*points[: _MOST_POINTS - 1], points[-1]]
     rows = [
         [str(p["k"]), say.figure(p), say.between(p["interval"]), say.share(p["pass_at_k"])]

@@ -116,7 +116,7 @@ def _history(sight: Sight, run: str) -> str:
         more = Note(f"And {earlier:,} earlier runs, which the list of runs has.")
         report = report._replace(blocks=[*report.blocks, more])
     told = {"report": report, "section": "History", "json": f"/api/v1/runs/{run}/history"}
-    return filled("blocks_page.html", sight.everything, **told)
+    return filled("blocks_page.html", sight.everything, unpublished=sight.unpublished, **told)
 
 
 @router.get("/runs/{run}/matrix")
@@ -126,7 +126,8 @@ def matrix_of_run(run: RunName, sight: Seen) -> Response:
 
 def _matrix(sight: Sight, run: str) -> str:
     report, json = matrix_page(sight.matrix(run)), f"/api/v1/runs/{run}/matrix"
-    return filled("blocks_page.html", sight.everything, report=report, section="Matrix", json=json)
+    told = {"report": report, "section": "Matrix", "json": json}
+    return filled("blocks_page.html", sight.everything, unpublished=sight.unpublished, **told)
 
 
 @router.get("/diff")

@@ -38,10 +38,8 @@ def with_query(path: str, **given: object) -> str:
     return f"{path}?{query}" if query else path
 
 
-def _number(value: float | None, places: int = 1) -> str:
-    return (
-        "\N{EN DASH}" if value is None else f"{value:,.{places}f}".removesuffix("." + "0" * places)
-    )
+def _number(value: float | None) -> str:
+    return "\N{EN DASH}" if value is None else f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
 @cache

@@ -36,7 +36,7 @@ router = APIRouter(prefix="/runs/{run}")
 
 _EPISODES_A_PAGE = 50
 _EVENTS_A_PAGE = 50
-_LATEST_EVENTS = 12
+_LATEST_EVENTS = 8
 _MOST_DECISIONS = 10
 _MOST_TEXTS = 20
 
@@ -65,7 +65,7 @@ def run_page(view: Viewed, service: Served) -> Response:
         "run.html",
         view,
         statuses=list(statuses(run)),
-        blocks=list(reliability_blocks(run)),
+        blocks=list(reliability_blocks(run)) if history.closed else [],
         set_up=set_up(card),
         receipts=[(r.kind, e.idx) for r, e in zip(history.issued, history.receipts, strict=True)],
         decisions=memoised(view.reading, "gates", lambda: recorded_decisions(card))[

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.projections.reliability import tried_calls
 from evalledger.ledger.projections.scorecard import Scorecard
-from evalledger.ledger.projections.traffic import Exchange, Traffic
+from evalledger.ledger.projections.traffic import Exchange, Result, Traffic
 
-MINUTE = 60_000
+_MINUTE_MS = 60_000
 
 
 class Deployment(NamedTuple):
@@ -20,8 +20,7 @@ class Deployment(NamedTuple):
 
 
 class Place(NamedTuple):
-    time: int
-    """The minute's start."""
+    minute: int
     deployment: Deployment
     suite: str | None
     """None in proxied traffic."""
@@ -54,6 +53,8 @@ class Tally:
 
 @dataclass(slots=True)
 class Slice:
+    first: int
+    """The time of the first thing in it."""
     trials: Tally = field(default_factory=Tally)
     calls: Tally = field(default_factory=Tally)
     requests: Tally = field(default_factory=Tally)
@@ -102,33 +103,42 @@ def of_run(card: Scorecard) -> Activity:
 
 def of_traffic(traffic: Traffic) -> Activity:
     activity = Activity({}, Counter())
-    for exchange in traffic.exchanges:
-        if exchange.api and exchange.result:
-            _add_exchange(activity, exchange, exchange.result)
+    ended = [(exchange, exchange.result) for exchange in traffic.exchanges if exchange.api]
+    # A failure names nobody. It is put down to whoever answered last, or else answers next.
+    answering: dict[str | None, Deployment] = {}
+    for exchange, result in ended:
+        if isinstance(result, ev.ModelResponded) and exchange.asked not in answering:
+            answering[exchange.asked] = _deployment(exchange, result)
+    for exchange, result in ended:
+        if result:
+            if isinstance(result, ev.ModelResponded) or exchange.asked not in answering:
+                answering[exchange.asked] = _deployment(exchange, result)
+            _add_exchange(activity, exchange.time, answering[exchange.asked], result)
     return activity
 
 
-def _add_exchange(
-    activity: Activity, exchange: Exchange, result: ev.ModelResponded | ev.ModelFailed
-) -> None:
-    model = exchange.asked or "unnamed"
-    answered = result.model if result.model != model else None
+def _deployment(exchange: Exchange, result: Result) -> Deployment:
+    answered = result.model if result.model != exchange.asked else None
     detail = ", ".join(filter(None, (answered, result.served_by)))
+    return Deployment(exchange.asked or "unnamed", detail)
+
+
+def _add_exchange(activity: Activity, time: int, deployment: Deployment, result: Result) -> None:
     if isinstance(result, ev.ModelFailed):
         # Any other failure is the caller's doing.
         is_outage = result.kind in ev.OUTAGES or result.kind == "deadline"
         if is_outage or result.kind == "unparsable_call":
-            own = _slice(activity.slices, exchange.time, Deployment(model, detail))
+            own = _slice(activity.slices, time, deployment)
             (own.requests if is_outage else own.calls).add(1, 1)
         return
-    own = _slice(activity.slices, exchange.time, Deployment(model, detail))
+    own = _slice(activity.slices, time, deployment)
     own.add_replies([result.ms], 0)
     if result.call_in_text:
         own.calls.add(1, 1)
     elif result.valid_calls is not None:
         own.calls.add(max(0, result.calls - result.valid_calls), result.calls)
-    activity.tokens[model, "in"] += result.tokens_in or 0
-    activity.tokens[model, "out"] += result.tokens_out or 0
+    activity.tokens[deployment.model, "in"] += result.tokens_in or 0
+    activity.tokens[deployment.model, "out"] += result.tokens_out or 0
 
 
 def _slice(
@@ -138,5 +148,7 @@ def _slice(
     suite: str | None = None,
     work: tuple[object, ...] = (),
 ) -> Slice:
-    place = Place(time - time % MINUTE, deployment, suite, work)
-    return slices.get(place) or slices.setdefault(place, Slice())
+    place = Place(time // _MINUTE_MS, deployment, suite, work)
+    own = slices.get(place) or slices.setdefault(place, Slice(time))
+    own.first = min(own.first, time)
+    return own

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from fractions import Fraction
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from evalledger.ledger.projections.activity import Activity, Deployment, Place, Slice, Tally
@@ -49,6 +50,7 @@ class Objective(NamedTuple):
 
 
 class Observation(NamedTuple):
+    time: int
     run: str
     place: Place
     tally: Tally
@@ -90,7 +92,7 @@ class Standing(NamedTuple):
 
 def observations(objective: Objective, run: str, activity: Activity) -> list[Observation]:
     covered = ((p, own) for p, own in activity.slices.items() if objective.covers(p))
-    found = (Observation(run, place, _tally(objective, own)) for place, own in covered)
+    found = (Observation(own.first, run, place, _tally(objective, own)) for place, own in covered)
     return [observation for observation in found if observation.tally.total]
 
 
@@ -108,8 +110,8 @@ def standing(
 ) -> Standing:
     """`raised` are the kinds of alert that stood before."""
     start, end = now - objective.window, now + _CLOCKS_DIFFER_MS
-    within = sorted((o for o in observed if start < o.place.time <= end), key=_time)
-    recent = [o for o in within if o.place.time > now - objective.recent]
+    within = sorted((o for o in observed if start < o.time <= end), key=attrgetter("time"))
+    recent = [o for o in within if o.time > now - objective.recent]
     result = Standing(objective, _sum(within), _sum(recent), _spending(within), [])
 
     left = result.budget_left
@@ -133,12 +135,12 @@ def _comparisons(
     if recent and earlier:
         p = _worse(recent, earlier, lambda place: (place.work, place.deployment.model))
         yield Alert("decline", f"it fell from {_share(earlier)} to {_share(recent)} of late", p)
-    if not result.spending:
+    # An outage does not say which model it would have been.
+    if not result.spending or result.objective.indicator == "availability":
         return
     newest = result.spending[-1]
-    before = [o for o in within if o.place.time <= newest.first]
-    before = [o for o in before if o.place.deployment != newest.deployment]
-    in_use = newest.last > _time(within[-1]) - result.objective.recent
+    before = [o for o in within if o.time < newest.first]
+    in_use = newest.last > within[-1].time - result.objective.recent
     if before and in_use:
         own = [o for o in within if o.place.deployment == newest.deployment]
         name = " ".join(filter(None, newest.deployment))
@@ -153,7 +155,7 @@ def _worse(
 ) -> float:
     strata: dict[Hashable, tuple[Tally, Tally]] = defaultdict(lambda: (Tally(), Tally()))
     for side, observed in enumerate((later, earlier)):
-        for _, place, tally in observed:
+        for _, _, place, tally in observed:
             strata[stratum(place)][side].absorb(tally)
     return more_failures_p(
         Stratum(now.spoiled, now.groups, was.spoiled, was.groups) for now, was in strata.values()
@@ -165,15 +167,9 @@ def _spending(within: Sequence[Observation]) -> list[Spending]:
     for observation in within:
         by_deployment[observation.place.deployment].append(observation)
     return [
-        Spending(
-            name, _time(own[0]), _time(own[-1]), _sum(own), [*dict.fromkeys(o.run for o in own)]
-        )
+        Spending(name, own[0].time, own[-1].time, _sum(own), [*dict.fromkeys(o.run for o in own)])
         for name, own in by_deployment.items()
     ]
-
-
-def _time(observation: Observation) -> int:
-    return observation.place.time
 
 
 def _sum(observed: Iterable[Observation]) -> Tally:

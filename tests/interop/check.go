@@ -6,7 +6,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"strconv"
 	"strings"
@@ -18,18 +17,6 @@ import (
 type proved struct {
 	Proof string
 	Entry []byte
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
-func openCheckpoint(signed string, key note.Verifier) (int64, tlog.Hash) {
-	lines := strings.Split(must(note.Open([]byte(signed), note.VerifierList(key))).Text, "\n")
-	return must(strconv.ParseInt(lines[1], 10, 64)), must(tlog.ParseHash(lines[2]))
 }
 
 func parseHashes(lines []string) (hashes []tlog.Hash) {

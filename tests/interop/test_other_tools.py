@@ -12,6 +12,9 @@ from securesystemslib.exceptions import VerificationError
 from securesystemslib.signer import SSlibKey
 
 from evalledger.ledger.crypto import merkle, proof_file
+from evalledger.ledger.format.events import FaultInjected
+from tests.support.forge import Forge
+from tests.support.service import lying, serving
 from tests.support.witness import enlist, witness
 
 GO_SOURCES = Path("/usr/share/gocode")
@@ -28,15 +31,44 @@ def receipt(ledger, greeting, tmp_path):
     return tmp_path / "receipt.json"
 
 
-@pytest.mark.skipif(
-    not (GO_SOURCES / "src/golang.org/x/mod").exists() and not os.environ.get("CI"),
-    reason="Go and its x/mod are not installed; `make test` installs them",
-)
-def test_gos_sumdb_accepts_our_checkpoints_and_proofs(ledger, home, receipt, tmp_path):
-    offline = {"GO111MODULE": "off", "GOPATH": str(GO_SOURCES), "GOCACHE": str(tmp_path / "cache")}
-    build = "/usr/bin/go", "build", "-o", tmp_path / "check", Path(__file__).with_name("check.go")
-    subprocess.run(build, env={**offline, "CGO_ENABLED": "0"}, check=True)
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    if not (GO_SOURCES / "src/golang.org/x/mod").exists() and not os.environ.get("CI"):
+        pytest.skip("Go and its x/mod are not installed; `make test` installs them")
+    folder = tmp_path_factory.mktemp("go")
+    offline = {"GO111MODULE": "off", "GOPATH": str(GO_SOURCES), "GOCACHE": str(folder / "cache")}
 
+    def build(name):
+        sources = (Path(__file__).with_name(f"{part}.go") for part in (name, "notes"))
+        command = "/usr/bin/go", "build", "-o", folder / name, *sources
+        subprocess.run(command, env={**offline, "CGO_ENABLED": "0"}, check=True)
+        return folder / name
+
+    return build
+
+
+def test_gos_sumdb_verifies_the_served_log_from_its_tiles(build, ledger, home):
+    program, vkey, forge = build("tiles"), home.keys.trust().logs[0].vkey, Forge(home)
+    earlier, stream = home.writer.checkpoint.decode(), forge.start()
+    forge.commit(stream, *[FaultInjected("timeout")] * 66_000)  # Enough for a third level of tiles.
+
+    def check(url):
+        return subprocess.run(
+            [program, vkey, f"{url}/log", earlier], capture_output=True, text=True
+        )
+
+    def flipped(tile):
+        return tile[:-1] + bytes([tile[-1] ^ 1])
+
+    with serving(ledger) as server:
+        assert check(server.url).stdout == "66010 entries\n"
+        for path, complaint in ("tile/1/000", "inconsistent tile"), ("entries/001", "entry 511"):
+            with lying(server, {path: flipped}) as url:
+                assert complaint in check(url).stderr
+
+
+def test_gos_sumdb_accepts_our_checkpoints_and_proofs(build, ledger, home, receipt):
+    program = build("check")
     file = json.loads(receipt.read_text())
     earlier = json.loads(b64decode(file["payload"]))["predicate"]["checkpoint"]
     with home.reader() as log:
@@ -44,7 +76,7 @@ def test_gos_sumdb_accepts_our_checkpoints_and_proofs(ledger, home, receipt, tmp
 
     def check(proof):
         vkey = ledger.json("keys", "trust")["logs"][0]
-        command = tmp_path / "check", vkey, receipt, earlier, proof_file.to_lines(proof)
+        command = program, vkey, receipt, earlier, proof_file.to_lines(proof)
         return subprocess.run(command, capture_output=True, text=True)
 
     assert check(proof).stdout == "7 entries\n"

@@ -1,7 +1,7 @@
 """The log's checkpoint, tiles and proofs. They hold headers and hashes alone, and are public."""
 
 from base64 import b64encode
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
@@ -17,6 +17,7 @@ from evalledger.ledger.store.reader import LogReader
 router = APIRouter(tags=["log"])
 
 _BYTES = "application/octet-stream"
+_TEXT: dict[str, Any] = {"response_class": Response, "responses": shapes.answers("text/plain")}
 FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
@@ -26,11 +27,11 @@ def latest_note(log: LogReader) -> str:
     return (kept if kept.startswith(head) else head).decode(errors="replace")
 
 
-@router.get("/log/checkpoint", response_class=PlainTextResponse)
-def checkpoint(service: Served) -> str:
+@router.get("/log/checkpoint", **_TEXT)
+def checkpoint(service: Served) -> Response:
     """The signed size and root of the tree, as C2SP tlog-checkpoint."""
     with service.home.reader() as log:
-        return latest_note(log)
+        return PlainTextResponse(latest_note(log))
 
 
 @router.get("/log/tile/{path:path}", response_class=Response, responses=shapes.answers(_BYTES))
@@ -47,20 +48,19 @@ def tile(path: str, service: Served) -> Response:
     return Response(data, headers=FOR_EVER, media_type=_BYTES)
 
 
-@router.get("/log/trust", response_class=PlainTextResponse)
-def trust(service: Served) -> str:
+@router.get("/log/trust", **_TEXT)
+def trust(service: Served) -> Response:
     """The keys that this server says are its own. Compare them with a copy from elsewhere."""
-    return service.home.keys.trust().key_lines()
+    return PlainTextResponse(service.home.keys.trust().key_lines())
 
 
-@router.get("/api/v1/proofs/inclusion/{idx}", response_class=PlainTextResponse)
-def inclusion_proof(idx: Index, service: Served) -> str:
+@router.get("/api/v1/proofs/inclusion/{idx}", **_TEXT)
+def inclusion_proof(idx: Index, service: Served) -> Response:
     """That an entry is in the current checkpoint, as C2SP tlog-proof."""
     with service.home.reader() as log:
         _require_within(idx + 1, log)
-        return Proof(
-            idx, merkle.prove_inclusion(idx, log.size(), log.hashes), latest_note(log)
-        ).text()
+        hashes = merkle.prove_inclusion(idx, log.size(), log.hashes)
+        return PlainTextResponse(Proof(idx, hashes, latest_note(log)).text())
 
 
 @router.get("/api/v1/proofs/consistency", response_model=shapes.Consistency)
