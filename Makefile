@@ -23,6 +23,8 @@ lint: setup
 bench: setup
 	.venv/bin/python -m benchmarks.harness
 	.venv/bin/python -m benchmarks.ledger
+	.venv/bin/python -m benchmarks.appends
+	.venv/bin/python -m benchmarks.service
 	.venv/bin/python -m benchmarks.proxy
 	.venv/bin/python -m benchmarks.reliability
 

@@ -5,6 +5,7 @@ Exits 1 if a required figure is missed, and 70 if something could not be measure
 
 import argparse
 import asyncio
+import gc
 import os
 import secrets
 import subprocess
@@ -130,10 +131,11 @@ def measure(repeats: int, scratch: Path) -> list[dict[str, str]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.appends", description=__doc__)
-    parser.add_argument("--repeat", type=int, default=5, metavar="N", help="default: 5")
+    parser.add_argument("--repeat", type=int, default=9, metavar="N", help="default: 9")
     repeats = parser.parse_args().repeat
     if repeats < 1:
         parser.error("--repeat must be at least 1")
+    gc.set_threshold(50_000)  # As `ledger` does.
     try:
         TOOLS.mkdir(exist_ok=True)
         install.install_peers()

@@ -102,7 +102,12 @@ def faster(what: str, ours: float, reference: float, required: float, aim: float
 
 
 def flat(what: str, large: float, small: float) -> dict[str, str]:
-    figures = f"{large:.2f} s", f"{small:.2f} s", f"{large / small:.1f}x", "at most 2x"
+    figures = (
+        f"{large * 1000:,.1f} ms",
+        f"{small * 1000:,.1f} ms",
+        f"{large / small:.1f}x",
+        "at most 2x",
+    )
     return _row(what, figures, large <= 2 * small)
 
 

@@ -4,29 +4,28 @@ Nothing can be taken out again, so a batch is held to all that an audit would ho
 stored whole or not at all.
 """
 
-import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from evalledger.ledger.audit.chains import Chains
+from evalledger.ledger.crypto.keys import Verifier
 from evalledger.ledger.crypto.merkle import leaf_hash
 from evalledger.ledger.errors import BadInput, Conflict, Forbidden
 from evalledger.ledger.evidence import LOG
 from evalledger.ledger.format.batch import Batch, SentEvent, referred
 from evalledger.ledger.format.blobs import Salted, commit
-from evalledger.ledger.format.entry import Record, Stored, is_signed_by, log_id, read_header
+from evalledger.ledger.format.entry import Record, Stored, log_id, read_header
 from evalledger.ledger.format.events import BlobRedacted
 from evalledger.ledger.grants import Grants
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.folding import Folding
+from evalledger.ledger.signatures import Signatures
 from evalledger.ledger.store.database import Connection
 from evalledger.ledger.store.reader import LogReader
 
 _RUNS_KEPT = 64
-_SIGNATURES_AT_A_TIME = 64
 _MOST_AHEAD_MS = 24 * 3600 * 1000
 
 
@@ -42,7 +41,7 @@ class Ingest:
         """`writing` is held by whoever uses the home's writer."""
         self._home, self._writing = home, writing
         self._log = log_id(home.keys.trust().origin)
-        self._threads = ThreadPoolExecutor(os.cpu_count())  # Verifying releases the interpreter.
+        self._signatures = Signatures()
         self._runs: dict[str, _OpenRun] = {}
         with home.reader() as log:
             self._size = log.size()
@@ -53,10 +52,18 @@ class Ingest:
         run = records[0].header.run
         if run is None or any(record.header.run != run for record in records):
             raise BadInput("A batch holds the events of exactly one run.")
-        self._check_signatures(producer, records)
+        keys = self._keys_of(producer, records)
+        first_wrong = self._signatures.begin([record.entry for record in records], keys)
         blobs = {commit(blob.salt, blob.data): Salted(blob.salt, blob.data) for blob in batch.blobs}
         if not blobs.keys() <= referred((record.body for record in records), blobs).keys():
             raise BadInput("The batch holds a blob that none of its events refers to.")
+
+        sizes = []
+
+        def before_commit(connection: Connection) -> None:
+            if wrong := first_wrong():
+                raise BadInput(f"Event {wrong} of the batch has a wrong signature.")
+            sizes.append(LogReader(connection).size())
 
         with self._writing:
             with self._home.reader() as log:
@@ -67,7 +74,10 @@ class Ingest:
                 self._runs.pop(run, None)  # It is kept only if all of the batch is stored.
                 fresh = state.take(records, self._size)
                 blobs = state.take_blobs(fresh, blobs, log)
-            self._append(records, blobs, len(fresh))
+            # The writer checks each grant at its index, and that what is sent again is the same.
+            self._home.current_writer().append(records, blobs, before_commit)
+            if sizes == [self._size + len(fresh)]:  # Or another process has written meanwhile.
+                self._size += len(fresh)
             self._runs[run] = state
             if len(self._runs) > _RUNS_KEPT:
                 del self._runs[next(iter(self._runs))]
@@ -76,26 +86,14 @@ class Ingest:
     def _producer_of(self, key: str) -> str | None:
         return grant.producer if (grant := self._grants.by_key.get(key)) else None
 
-    def _check_signatures(self, producer: str, records: Sequence[Record]) -> None:
+    def _keys_of(self, producer: str, records: Sequence[Record]) -> list[Verifier]:
         keys = {record.header.key for record in records}
         if not keys <= self._grants.by_key.keys():
             with self._writing, self._home.reader() as log:
                 self._catch_up(log)
         if others := sorted(key for key in keys if self._producer_of(key) != producer):
             raise Forbidden(f"Key {others[0]} was not granted to {producer} in this log.")
-        grants = self._grants.by_key
-
-        def first_wrong(start: int) -> int | None:
-            for place in range(start, min(start + _SIGNATURES_AT_A_TIME, len(records))):
-                header, entry, _, _ = records[place]
-                if not is_signed_by(entry, grants[header.key].verifier):
-                    return place + 1
-            return None
-
-        starts = range(0, len(records), _SIGNATURES_AT_A_TIME)
-        found = self._threads.map(first_wrong, starts) if starts[1:] else [first_wrong(0)]
-        if wrong := next(filter(None, found), None):
-            raise BadInput(f"Event {wrong} of the batch has a wrong signature.")
+        return [self._grants.by_key[record.header.key].verifier for record in records]
 
     def _catch_up(self, log: LogReader) -> None:
         """Forgets the runs that another writer has added to."""
@@ -107,17 +105,6 @@ class Ingest:
                 self._grants = self._home.grants()
                 self._runs.clear()
         self._size = size
-
-    def _append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted], added: int) -> None:
-        """The writer checks each grant at its index, and that what is sent again is the same."""
-        sizes = []
-
-        def measure(connection: Connection) -> None:
-            sizes.append(LogReader(connection).size())
-
-        self._home.current_writer().append(records, blobs, measure)
-        if sizes == [self._size + added]:
-            self._size += added
 
 
 def _record(number: int, sent: SentEvent) -> Record:

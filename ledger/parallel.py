@@ -1,11 +1,6 @@
 """Shares the runs of a large ledger's audit between processes."""
 
-import gc
-import multiprocessing
-import os
-import signal
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import chain
@@ -13,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalledger.ledger.audit.auditor import Auditor, ReadApart, RunRead
+from evalledger.ledger.processes import cores, process_pool
 from evalledger.ledger.store.database import Database
 from evalledger.ledger.store.reader import LogAsOf, Moment
 from evalledger.ledger.trust import Trust
@@ -34,12 +30,10 @@ class Share(NamedTuple):
 @contextmanager
 def readers(share: Share) -> Iterator[ReadApart | None]:
     """None where starting processes would take longer than it saves."""
-    cores = min(os.cpu_count() or 1, 16)
-    if cores == 1 or share.moment.size < WORTHWHILE_EVENTS:
+    if cores() == 1 or share.moment.size < WORTHWHILE_EVENTS:
         yield None
         return
-    # Spawned, since an SQLite connection does not survive a fork.
-    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _begin_worker)
+    pool = process_pool()
 
     def read(runs: Sequence[str]) -> Iterable[RunRead]:
         batches = [runs[n : n + _RUNS_AT_A_TIME] for n in range(0, len(runs), _RUNS_AT_A_TIME)]
@@ -49,11 +43,6 @@ def readers(share: Share) -> Iterator[ReadApart | None]:
         yield read
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _begin_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    gc.set_threshold(50_000)
 
 
 def _read(share: Share, runs: Sequence[str]) -> list[RunRead]:

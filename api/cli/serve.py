@@ -73,6 +73,8 @@ def serve(
         )
         said = f"Serving {service.origin} at {service.url}\n{private}"
         tell(as_json, said, url=service.url, listening=local, origin=service.origin)
+        # A request passes between threads several times, and by default waits 5 ms at each.
+        sys.setswitchinterval(0.0005)
         with suppress(KeyboardInterrupt):
             server.run([listener])
 

@@ -13,6 +13,7 @@ from evalledger.api.http import webhooks
 from evalledger.api.http.service import Service
 from evalledger.api.http.sight import sight_of
 from evalledger.api.objectives import slo_document
+from evalledger.api.web.rendering import templates
 from evalledger.ledger.catalogue import Shelf
 from evalledger.ledger.errors import LedgerError
 from evalledger.ledger.store import outbox
@@ -21,6 +22,7 @@ _TICK_SECONDS = 0.5
 _LONGEST_UNEVALUATED_SECONDS = 30
 """The window rolls on, though nothing happens."""
 _REST = 10
+"""It rests for this many times as long as it worked, so that producers have the processor."""
 
 
 @asynccontextmanager
@@ -68,19 +70,21 @@ class _Follower:
         self._evaluated_at = self._rests_until = 0.0
 
     def step(self) -> None:
-        service, shelf = self._service, self._service.catalogue.freshen_all()
+        templates()
+        service, shelf = self._service, self._service.catalogue.shelf()
         if self._told is None or shelf.memo is not self._told.memo:
             webhooks.queue_from_log(service, shelf)
             self._told = shelf
         if (started := time.monotonic()) < self._rests_until:
             return
+        shelf = service.catalogue.freshen_all()
         changed = self._evaluated is None or shelf.readings is not self._evaluated.readings
         if changed or started > self._evaluated_at + _LONGEST_UNEVALUATED_SECONDS:
             if service.objectives:
                 service.standing = evaluate(service, shelf, tell=True)
             _ = sight_of(service, everything=False).leaderboard  # So that no visitor waits for it.
             self._evaluated, self._evaluated_at = shelf, started
-            self._rests_until = started + _REST * (time.monotonic() - started)
+        self._rests_until = started + _REST * (time.monotonic() - started)
 
 
 def evaluate(service: Service, shelf: Shelf, tell: bool = False) -> Document:

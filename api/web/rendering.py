@@ -50,6 +50,8 @@ def templates() -> Environment:
     made.filters["number"] = _number
     made.filters["words"] = lambda name: name.replace("_", " ")
     made.filters["when"] = lambda stamp: f"{stamp[:10]} {stamp[11:16]} UTC"
+    for name in made.list_templates(extensions=["html", "svg"]):  # So that no page waits for it.
+        made.get_template(name)
     return made
 
 

@@ -162,7 +162,8 @@ def _insert(connection: Connection, into: str, rows: Sequence[tuple[object, ...]
 @cache
 def _statement(into: str, rows: int) -> str:
     row = f"({', '.join('?' * (into.count(',') + 1))})"
-    return f"INSERT INTO {into} VALUES {', '.join([row] * rows)}"
+    # A failure undoes the whole transaction, so SQLite need keep no journal to undo a statement.
+    return f"INSERT OR FAIL INTO {into} VALUES {', '.join([row] * rows)}"
 
 
 def read_grants(log: LogReader, trust: Trust) -> Grants:

@@ -14,6 +14,7 @@ import requests
 from msgspec.structs import replace
 
 from evalledger.ledger import own_audit
+from evalledger.ledger.crypto.merkle import leaf_hash
 from evalledger.ledger.format import batch, blobs, entry
 from evalledger.ledger.format import events as ev
 from evalledger.ledger.format import streams as names
@@ -87,10 +88,10 @@ def test_a_batch_that_an_audit_would_fault_is_refused_whole(home, served, remote
     by_verifier = {"signer": signers["verifier"], "key": signers["verifier"].verifier.id}
     cases = [
         (
-            [first._replace(entry=bytes(64) + first.entry[64:]), second, last],
+            [first, second, last._replace(entry=bytes(64) + last.entry[64:])],
             sent,
             400,
-            "Event 1 of the batch has a wrong signature",
+            "Event 3 of the batch has a wrong signature",
         ),
         (
             [first, second, last._replace(body=last.body.replace(b":1}", b":2}"))],
@@ -125,13 +126,20 @@ def test_a_batch_that_an_audit_would_fault_is_refused_whole(home, served, remote
     assert own_audit.audit(home, None, every_signature=True).verdict == "holds"
 
 
-def test_every_signature_of_a_large_batch_is_checked(remote):
+def test_every_signature_of_a_large_batch_is_checked(served, remote):
     stream = opening(Forge(remote))
     for _ in range(300):
         stream.add(ev.FaultInjected("timeout"))
     records, sent = stream.take()
     forged = records[-1]._replace(entry=bytes(64) + records[-1].entry[64:])
     assert "Event 303 of" in remote.post([*records[:-1], forged], sent).text
+    # An audit's shortcut, the last signature alone, would pass this one.
+    runner, chain = remote.own.signers()["runner"], records[:200]
+    chain[-1] = chain[-1]._replace(entry=bytes(64) + chain[-1].entry[64:])
+    chain.append(resigned(records[200], runner, prev=leaf_hash(chain[-1].entry)))
+    assert "Event 200 of" in remote.post(chain, sent).text
+    assert remote.append(records, sent) == 303
+    served.stop(kill=True)  # This waits for all that hold its output, the checking processes too.
 
 
 def test_sending_again_is_harmless_across_a_restart_and_other_bytes_conflict(home, served, remote):
