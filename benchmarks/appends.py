@@ -13,10 +13,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import closing
+from contextlib import aclosing, closing
 from itertools import count
 from pathlib import Path
-from statistics import median
 
 from benchmarks import install, machine, report
 from benchmarks.process import ROOT, TOOLS, BenchmarkError
@@ -27,8 +26,8 @@ from evalledger.ledger.format.events import ToolReturned
 from evalledger.ledger.home import Home
 from evalledger.ledger.recorder import Recorder, Stream
 
-EVENTS, PRODUCERS, EPISODE, BATCH = 30_720, 64, 120, 256
-SINGLE_SAVES = 5000  # About as long as the other measurements take.
+EVENTS, PRODUCERS, EPISODE, BATCH = 122_880, 64, 120, 256
+SINGLE_SAVES = 15_000  # About as long as the other measurements take.
 RUN = "0" * 16
 
 Workload = Callable[[Recorder, list[str]], Awaitable[None]]
@@ -54,13 +53,14 @@ async def producers(recorder: Recorder, outputs: list[str]) -> None:
 
 async def bulk(recorder: Recorder, outputs: list[str]) -> None:
     """One stream, and a commit to a batch, as the peer has. One is signed as the last is stored."""
-    stream = recorder.stream(streams.agent(1, 1))
+    stream, commits = recorder.stream(streams.agent(1, 1)), []
     for first in range(0, len(outputs), BATCH):
         for output in outputs[first : first + BATCH]:
             add(stream, output)
-        await recorder.drain()
-        recorder.flush(stream)
-    await recorder.drain()
+        commits.append(recorder.commit(stream))
+        if commits[1:]:
+            await commits.pop(0)
+    await commits.pop()
 
 
 async def bulk_in_step(recorder: Recorder, outputs: list[str]) -> None:
@@ -77,8 +77,9 @@ def ours_a_second(workload: Workload, scratch: Path) -> float:
 
     async def seconds(recorder: Recorder) -> float:
         started = time.perf_counter()
-        await workload(recorder, outputs)
-        return time.perf_counter() - started
+        async with aclosing(recorder):
+            await workload(recorder, outputs)
+            return time.perf_counter() - started
 
     with tempfile.TemporaryDirectory(dir=scratch) as folder, closing(Home(Path(folder))) as home:
         rate = EVENTS / asyncio.run(seconds(home.recorder(RUN)))
@@ -117,21 +118,27 @@ def measure(repeats: int, scratch: Path) -> list[dict[str, str]]:
             "bulk, in step": ours_a_second(bulk_in_step, scratch),
         }
         print("; ".join(f"{name}: {rate:,.0f}/s" for name, rate in rates.items()), file=sys.stderr)
-        rounds.append(rates.values())
-    together, singly, batched, peer_batched, in_step = map(median, zip(*rounds, strict=True))
+        rounds.append(rates)
+
+    def usual(ours: str, peer: str) -> tuple[float, float]:
+        return report.middle_round([(rates[ours], rates[peer]) for rates in rounds])
+
+    together, singly = usual("producers", "peer, singly")
+    batched, peer_batched = usual("bulk", "peer, in batches")
+    in_step, peer_in_step = usual("bulk, in step", "peer, in batches")
     rows = [
         report.faster(f"{PRODUCERS} producers, against one at a time", together, singly, 5, 10),
         report.faster(f"bulk append, both in batches of {BATCH}", batched, peer_batched, 0.8, 2),
     ]
     print(report.table(rows))
-    ratio = in_step / peer_batched
+    ratio = in_step / peer_in_step
     print(f"\n- Bulk, awaiting each batch before signing the next: {in_step:,.0f}/s, {ratio:.2f}x")
     return rows
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.appends", description=__doc__)
-    parser.add_argument("--repeat", type=int, default=9, metavar="N", help="default: 9")
+    parser.add_argument("--repeat", type=int, default=5, metavar="N", help="default: 5")
     repeats = parser.parse_args().repeat
     if repeats < 1:
         parser.error("--repeat must be at least 1")

@@ -101,6 +101,11 @@ def faster(what: str, ours: float, reference: float, required: float, aim: float
     return _row(what, figures, ratio >= required)
 
 
+def middle_round(rounds: list[tuple[float, float]]) -> tuple[float, float]:
+    """The one with the median ratio, since a shared machine's speed drifts between rounds."""
+    return sorted(rounds, key=lambda pair: pair[0] / pair[1])[(len(rounds) - 1) // 2]
+
+
 def flat(what: str, large: float, small: float) -> dict[str, str]:
     figures = (
         f"{large * 1000:,.1f} ms",

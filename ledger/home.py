@@ -25,7 +25,7 @@ from evalledger.ledger.format.events import GrantedRole, KeyGranted, Role
 from evalledger.ledger.grants import Grants
 from evalledger.ledger.keyring import Keyring
 from evalledger.ledger.memory import Memory
-from evalledger.ledger.recorder import Recorder, Stream
+from evalledger.ledger.recorder import Pipeline, Recorder, Stream
 from evalledger.ledger.store.database import REVISION, Database
 from evalledger.ledger.store.reader import LogReader
 from evalledger.ledger.store.writer import LogWriter, read_grants
@@ -173,7 +173,15 @@ class Home:
         # The issuer's key is loaded too, so that a missing one is found before the run.
         roles: tuple[Role, ...] = ("planner", "runner", "verifier", "judge", "issuer")
         signers = {role: self.signer(role) for role in roles}
-        return Recorder(self.writer, log_id(self.keys.trust().origin), run, signers)
+        relief = self._writer_process if os.name == "posix" and (os.cpu_count() or 1) > 1 else None
+        return Recorder(self.writer, log_id(self.keys.trust().origin), run, signers, relief=relief)
+
+    async def _writer_process(self) -> Pipeline:
+        from evalledger.ledger.store.writer_process import WriterProcess
+
+        return await WriterProcess.start(
+            self.database.path, self.writer.log_key, self.keys.trust_file
+        )
 
     def lock(self, name: str) -> FileLock:
         """Held between processes, and dropped when its holder dies."""

@@ -3,12 +3,15 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from hashlib import blake2b
-from typing import NamedTuple, Protocol
+from typing import Any, Protocol
 
 from evalledger.ledger.crypto.keys import Signer
 from evalledger.ledger.crypto.merkle import leaf_hash
+from evalledger.ledger.errors import LedgerError
 from evalledger.ledger.format import canonical, entry, streams
 from evalledger.ledger.format.blobs import MAX_BLOB_BYTES, SALT_BYTES, Blob, Salted, Tree, commit
 from evalledger.ledger.format.canonical import Fact
@@ -19,13 +22,21 @@ from evalledger.ledger.format.workspace import Workspace, to_manifest
 _GATHERING_PASSES = 6
 _QUICK_SECONDS = 0.005
 _QUICK_BYTES = 1 << 20
-_LARGE_GROUP = 256
-"""Below this, a further sync and the threads' contest for the interpreter undo the gain."""
+_RELIEF_SECONDS, _RELIEF_SHARE = 0.1, 0.2
+_WORTH_A_SYNC = 32
+"""So many events go down a pipeline without waiting for those before them."""
 
 
 class Sink(Protocol):
     def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
         """Makes all of it durable, or none of it."""
+
+
+class Pipeline(Protocol):
+    def append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> Awaitable[None]:
+        """As a sink's, but several may be under way, in order. After a failure, all fail."""
+
+    async def aclose(self) -> None: ...
 
 
 class Stream:
@@ -92,19 +103,23 @@ class Stream:
         return waiting
 
 
-class _Group(NamedTuple):
-    waiters: list[asyncio.Future[None]]
-    in_thread: asyncio.Future[None] | None = None
-
-
 class Recorder:
     """One run's way into the log. Commits that wait at the same time share one disk sync."""
 
     def __init__(
-        self, sink: Sink, log: str, run: str, signers: Mapping[Role, Signer], remote: bool = False
+        self,
+        sink: Sink,
+        log: str,
+        run: str,
+        signers: Mapping[Role, Signer],
+        remote: bool = False,
+        relief: Callable[[], Coroutine[Any, Any, Pipeline]] | None = None,
     ) -> None:
-        """A `remote` sink may wait for minutes at any time, so it never runs on the loop."""
-        self.run, self._remote = run, remote
+        """A `remote` sink may wait for minutes at any time, so it never runs on the loop.
+
+        `relief` starts what takes the sink's place once commits take much of the run's time.
+        """
+        self.run, self._remote, self._relief = run, remote, relief
         self._sink, self._log, self._signers = sink, log, signers
         self._secret = secrets.token_bytes(32)
         self._streams: list[Stream] = []
@@ -112,10 +127,13 @@ class Recorder:
         self._records: list[Record] = []
         self._blobs: dict[bytes, Salted] = {}
         self._waiters: list[asyncio.Future[None]] = []
+        self._underway: deque[tuple[Awaitable[None], list[asyncio.Future[None]]]] = deque()
         self._writing: asyncio.Task[None] | None = None
-        self._underway: _Group | None = None
         self._failure: Exception | None = None
         self._quick = False
+        self._began, self._committing = time.monotonic(), 0.0
+        self._starting: asyncio.Task[Pipeline] | None = None
+        self._pipeline: Pipeline | None = None
 
     def stream(self, name: str) -> Stream:
         signer = self._signers[streams.ROLE_OF_KIND[streams.kind(name)]]
@@ -135,78 +153,68 @@ class Recorder:
                 self._blobs[key] = blob
         if self._writing is None:
             self._writing = asyncio.create_task(self._write())
-        self._begin_if_large()
+        if self._pipeline and len(self._records) >= _WORTH_A_SYNC:
+            self._begin()  # Now, since the loop gets no turn until every producer has signed.
 
-    async def commit(self, stream: Stream) -> None:
-        """Returns once all that was added to the stream is durable. Cancelling does not undo it."""
+    def commit(self, stream: Stream) -> asyncio.Future[None]:
+        """Done once all that was added to the stream is durable. Cancelling does not undo it."""
         self._waiters.append(waiter := asyncio.get_running_loop().create_future())
         self.flush(stream)
-        await waiter
-
-    async def drain(self) -> None:
-        """Returns once all that was flushed is durable, and nothing more is waiting.
-
-        To append in bulk: add a batch, drain, flush. The next is then signed while it is stored.
-        """
-        if self._writing:
-            await asyncio.shield(self._writing)
-        if self._failure:
-            raise self._failure
+        return waiter
 
     async def aclose(self) -> None:
         if self._writing:
             await self._writing
+        if self._starting:
+            with suppress(LedgerError, OSError):
+                await (await self._starting).aclose()
 
     async def _write(self) -> None:
         while self._underway or self._records or self._waiters:
             # Producers that are about to commit get the chance to join this group.
-            for _ in range(_GATHERING_PASSES):
-                if not self._underway:
-                    await asyncio.sleep(0)
-            group = self._underway = self._underway or self._begin(on_loop=self._is_quick())
-            if group.in_thread:
-                try:
-                    await group.in_thread
-                except Exception as error:
-                    self._failure = error
-            self._underway = None
-            for waiter in group.waiters:
+            for _ in range(0 if self._underway else _GATHERING_PASSES):
+                await asyncio.sleep(0)
+            if not self._underway:
+                self._seek_relief()
+                self._begin()
+            stored, waiters = self._underway.popleft()
+            try:
+                await stored
+            except Exception as error:
+                self._failure = error
+            for waiter in waiters:
                 if waiter.done():
                     continue
                 if self._failure:
                     waiter.set_exception(self._failure)
                 else:
                     waiter.set_result(None)
-            self._begin_if_large()
         self._writing = None
 
-    def _is_quick(self) -> bool:
-        """A quick commit costs less than the trip to a thread; a slow one would stall the loop."""
-        return self._quick and sum(len(blob.data) for blob in self._blobs.values()) < _QUICK_BYTES
-
-    def _begin_if_large(self) -> None:
-        """A large group is stored in a thread while the next is signed.
-
-        It begins here and now, since busy producers would hold up the loop until all had signed.
-        """
-        if len(self._records) >= _LARGE_GROUP and not self._underway:
-            self._underway = self._begin(on_loop=False)
-
-    def _begin(self, on_loop: bool) -> _Group:
-        records, blobs, waiters = self._records, self._blobs, self._waiters
+    def _begin(self) -> None:
+        append = self._pipeline.append if self._pipeline else self._append
+        self._underway.append((append(self._records, self._blobs), self._waiters))
         self._records, self._blobs, self._waiters = [], {}, []
-        # After a failure, later events would chain onto ones that were never stored.
-        if self._failure is None:
-            try:
-                if not on_loop:
-                    loop = asyncio.get_running_loop()
-                    return _Group(waiters, loop.run_in_executor(None, self._append, records, blobs))
-                self._append(records, blobs)
-            except Exception as error:
-                self._failure = error
-        return _Group(waiters)
 
-    def _append(self, records: list[Record], blobs: dict[bytes, Salted]) -> None:
+    async def _append(self, records: Sequence[Record], blobs: Mapping[bytes, Salted]) -> None:
+        """A quick commit costs less than the trip to a thread; a slow one would stall the loop."""
+        if self._failure:  # These would chain onto events that were never stored.
+            return
         started = time.monotonic()
-        self._sink.append(records, blobs)
-        self._quick = not self._remote and time.monotonic() - started < _QUICK_SECONDS
+        if self._quick and sum(len(blob.data) for blob in blobs.values()) < _QUICK_BYTES:
+            self._sink.append(records, blobs)
+        else:
+            await asyncio.to_thread(self._sink.append, records, blobs)
+        self._committing += (took := time.monotonic() - started)
+        self._quick = not self._remote and took < _QUICK_SECONDS
+
+    def _seek_relief(self) -> None:
+        """If it cannot be started, the sink goes on."""
+        if self._pipeline or self._failure or not self._relief:
+            return
+        if self._starting is None:
+            share = self._committing / (time.monotonic() - self._began)
+            if self._committing > _RELIEF_SECONDS and share > _RELIEF_SHARE:
+                self._starting = asyncio.create_task(self._relief())
+        elif self._starting.done() and not self._starting.exception():
+            self._pipeline = self._starting.result()

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import sqlite3
 import stat
 import threading
@@ -118,26 +119,57 @@ def fill(stream, events):
         stream.add(ev.FaultInjected("timeout"))
 
 
-async def test_a_large_group_is_stored_while_the_next_is_signed(home):
-    begun, signed, groups = threading.Event(), threading.Event(), []
+async def relieved(home):
+    """A recorder that has become so busy that its commits have moved to another process."""
+    recorder = home.recorder(RUN)
+    stream = recorder.stream("agent.1.1")
+    while recorder._pipeline is None:
+        fill(stream, 1)
+        await recorder.commit(stream)
+    return recorder, stream
 
-    class Held:
-        def append(self, records, blobs):
-            begun.set()
-            assert signed.wait(10)
-            groups.append(len(records))
-            home.writer.append(records, blobs)
 
-    recorder = Recorder(Held(), "0" * 16, RUN, {"runner": home.signer("runner")})
-    stream, before = recorder.stream("agent.1.1"), size(home)
-    fill(stream, 300)
-    recorder.flush(stream)
-    assert begun.wait(10)  # The loop has had no turn.
-    fill(stream, 400)
-    recorder.flush(stream)
-    signed.set()
-    await recorder.drain()
-    assert (groups, size(home)) == ([300, 400], before + 700)
+several_cores = pytest.mark.skipif(os.cpu_count() == 1, reason="no second process is started")
+
+
+@several_cores
+async def test_a_busy_recorder_moves_to_another_process_and_keeps_its_order(home):
+    recorder, first = await relieved(home)
+
+    async def produce(number):
+        stream = recorder.stream(f"agent.{number}.1")
+        for _ in range(5):
+            stream.add(ev.ToolCalled("terminal", stream.text(f"text {number % 2}")))
+            await recorder.commit(stream)
+            with home.reader() as log:
+                assert len(list(log.some_events(RUN, episode=number))) == stream.head().length
+
+    async with aclosing(recorder):
+        await asyncio.gather(*map(produce, range(2, 70)))
+        for events in (40, 1, 300):
+            fill(first, events)
+            recorder.flush(first)
+    assert size(home) == 6 + first.head().length + 68 * 5
+    # It has no plan. All else holds.
+    assert {f.code for f in own_audit.audit(home, RUN, True).contradictions} == {"no_plan"}
+
+
+@several_cores
+@pytest.mark.parametrize(("mishap", "error"), [("rotated", Conflict), ("killed", MachineFault)])
+async def test_a_failure_in_that_process_reaches_every_commit(home, ledger, mishap, error):
+    recorder, stream = await relieved(home)
+    ledger(
+        "keys", "rotate", "runner"
+    ) if mishap == "rotated" else recorder._pipeline._process.kill()
+    before, commits = size(home), []
+    async with aclosing(recorder):
+        for _ in range(3):
+            fill(stream, 2000)
+            commits.append(recorder.commit(stream))
+        failures = await asyncio.gather(*commits, return_exceptions=True)
+        with pytest.raises(error):
+            await recorder.commit(stream)
+    assert (list(map(type, failures)), size(home)) == ([error] * 3, before)
 
 
 @pytest.mark.parametrize("events", [1, 300])
@@ -155,8 +187,6 @@ async def test_nothing_is_sent_after_a_failure_and_everyone_hears_of_it(home, ev
         fill(stream, events)
         with pytest.raises(MachineFault, match="full"):
             await recorder.commit(stream)
-    with pytest.raises(MachineFault, match="full"):
-        await recorder.drain()
     assert groups == [events]
 
 

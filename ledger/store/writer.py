@@ -47,7 +47,7 @@ class LogWriter:
     def __init__(self, database: Database, log_key: Signer, trust: Callable[[], Trust]) -> None:
         self.checkpoint: bytes | None = None
         """Our last commit's. All that is cached below holds while the stored one is the same."""
-        self._database, self._log_key, self._trust = database, log_key, trust
+        self._database, self.log_key, self._trust = database, log_key, trust
         self._pack = zstandard.ZstdCompressor(level=1).compress
         self._frontier = merkle.Frontier()
         self._tips: dict[tuple[str, str], _Tip] = {}
@@ -121,13 +121,13 @@ class LogWriter:
             self._grants.apply(read_body(header.type, body), index)
 
     def _sign(self) -> bytes:
-        origin = self._log_key.verifier.name
-        return Checkpoint(origin, self._frontier.size, self._frontier.root()).sign(self._log_key)
+        origin = self.log_key.verifier.name
+        return Checkpoint(origin, self._frontier.size, self._frontier.root()).sign(self.log_key)
 
     def _catch_up(self, log: LogReader) -> None:
         """Signs on only from a tree that was signed before, or an edit would be laundered."""
         trust = self._trust()
-        if trust.logs[-1].vkey != self._log_key.verifier.vkey:
+        if trust.logs[-1].vkey != self.log_key.verifier.vkey:
             raise Conflict("The log's key was rotated while this command ran.")
         self._frontier = merkle.Frontier()
         self._frontier.skip_to(log.size(), log.hashes)
