@@ -102,12 +102,17 @@ def test_the_matrix_examples_are_read(ledger, tmp_path):
         assert len(ledger.json("matrix", path, "--list")["configurations"]) == count
 
 
+def test_the_objectives_example_is_read(ledger, tmp_path):
+    (tmp_path / "slo.toml").write_text(*examples("docs/objectives.md", "toml"))
+    assert len(ledger.json("slo", tmp_path / "slo.toml", exits=3)["objectives"]) == 2
+
+
 def test_every_command_is_in_the_manual_and_every_link_leads_somewhere():
     assert [
         c for c in COMMANDS if f"`ledger {c}" not in (ROOT / "docs/commands.md").read_text()
     ] == []
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            text = (page.parent / target if target else page).read_text()
+            text = (page.parent / target if target else page).read_text(errors="replace")
             headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
             assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], page
