@@ -22,9 +22,9 @@ from evalledger.ledger.format.workspace import Workspace, to_manifest
 _GATHERING_PASSES = 6
 _QUICK_SECONDS = 0.005
 _QUICK_BYTES = 1 << 20
-_RELIEF_SECONDS, _RELIEF_SHARE = 0.1, 0.2
+_WORTH_A_PROCESS = 1024
 _WORTH_A_SYNC = 32
-"""So many events go down a pipeline without waiting for those before them."""
+"""A pipeline takes so many events at once. With fewer to a commit, it would only add delay."""
 
 
 class Sink(Protocol):
@@ -117,7 +117,7 @@ class Recorder:
     ) -> None:
         """A `remote` sink may wait for minutes at any time, so it never runs on the loop.
 
-        `relief` starts what takes the sink's place once commits take much of the run's time.
+        `relief` starts what takes the sink's place once many large groups have been committed.
         """
         self.run, self._remote, self._relief = run, remote, relief
         self._sink, self._log, self._signers = sink, log, signers
@@ -131,7 +131,7 @@ class Recorder:
         self._writing: asyncio.Task[None] | None = None
         self._failure: Exception | None = None
         self._quick = False
-        self._began, self._committing = time.monotonic(), 0.0
+        self._commits = self._events = 0
         self._starting: asyncio.Task[Pipeline] | None = None
         self._pipeline: Pipeline | None = None
 
@@ -205,16 +205,15 @@ class Recorder:
             self._sink.append(records, blobs)
         else:
             await asyncio.to_thread(self._sink.append, records, blobs)
-        self._committing += (took := time.monotonic() - started)
-        self._quick = not self._remote and took < _QUICK_SECONDS
+        self._quick = not self._remote and time.monotonic() - started < _QUICK_SECONDS
+        self._commits, self._events = self._commits + 1, self._events + len(records)
 
     def _seek_relief(self) -> None:
         """If it cannot be started, the sink goes on."""
         if self._pipeline or self._failure or not self._relief:
             return
         if self._starting is None:
-            share = self._committing / (time.monotonic() - self._began)
-            if self._committing > _RELIEF_SECONDS and share > _RELIEF_SHARE:
+            if self._events >= max(_WORTH_A_PROCESS, _WORTH_A_SYNC * self._commits):
                 self._starting = asyncio.create_task(self._relief())
         elif self._starting.done() and not self._starting.exception():
             self._pipeline = self._starting.result()

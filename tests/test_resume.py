@@ -1,18 +1,22 @@
 """Ctrl-C, kill -9 and a full disk: nothing acknowledged is lost, and nothing is done twice."""
 
 import json
+import os
 import random
 import shlex
 import shutil
 import signal
 import sqlite3
 import subprocess
+import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from evalledger.ledger import own_audit, service
+from tests.reliability.payer import scenario
 from tests.support.command import LEDGER, on_host, wait_until
 from tests.support.forge import Forge
 from tests.support.model_server import Response, captured, runs
@@ -220,3 +224,31 @@ def test_a_failed_episode_that_was_filed_elsewhere_is_not_played_again(ledger, g
         )
     assert "not filed under its run" in ledger.error("resume", "latest", exits=1)
     ledger("audit", "latest", exits=1)
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="no second process is started")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_crowded_run_whose_commits_are_in_another_process_is_resumed(
+    ledger, home, tmp_path, stop
+):
+    def size():
+        with home.reader() as log:
+            return log.size()
+
+    options = "--model", "scripted/reference", "-k", 1200, "--concurrency", 256
+    running = ledger.start("run", scenario(tmp_path), *options)
+    threading.Thread(target=running.stderr.read, daemon=True).start()
+
+    def writers():
+        children = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split()
+        return [process for process in on_host("store.writer_process") if process.name in children]
+
+    wait_until(writers, 60)
+    (writer,), before = writers(), size()
+    wait_until(lambda: size() > before + 5000, 60)
+    running.send_signal(stop)
+    running.wait()
+    wait_until(lambda: writer not in on_host("store.writer_process"))
+    run = ledger.json("resume", "latest")
+    assert run["reliability"]["passed"] == 1200
+    ledger("audit", "--all")

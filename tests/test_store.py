@@ -124,7 +124,7 @@ async def relieved(home):
     recorder = home.recorder(RUN)
     stream = recorder.stream("agent.1.1")
     while recorder._pipeline is None:
-        fill(stream, 1)
+        fill(stream, 40)
         await recorder.commit(stream)
     return recorder, stream
 

@@ -15,7 +15,7 @@ from evalledger.ledger.bundle.export import replacing
 from evalledger.ledger.bundle.withholding import hidden_parts
 from evalledger.ledger.format.events import Withholdable
 from evalledger.ledger.home import Home
-from evalledger.ledger.survey import read_again
+from evalledger.ledger.survey import Reading
 from evalledger.tasks.suite import BUILT_IN
 
 
@@ -39,10 +39,12 @@ def export_table(
     with_hidden: bool,
 ) -> str:
     """As Parquet, with the text that the run's bundle would hold."""
-    reading = read_again(home, home.find_run(name))
-    examined = service.examine(home, reading.run)
+    examined = service.examine(home, name)
     examined.require_intact(to="exported")
-    hidden = () if with_hidden else hidden_parts(examined.card.history.plan, BUILT_IN)
+    history, checkpoint = examined.card.history, examined.report.checkpoint
+    assert checkpoint is not None
+    reading = Reading(history.run, checkpoint.size, examined.card)
+    hidden = () if with_hidden else hidden_parts(history.plan, BUILT_IN)
     with replacing(path) as file:
         file.write(RunView(home, reading, (*without, *hidden)).parquet(table))
     return reading.run
