@@ -5,8 +5,13 @@ import msgspec
 from evalledger.api.figures import Document
 from evalledger.ledger.projections.scorecard import Scorecard
 
+_MOST_BRACKETS = 200
+"""Nested much deeper, they could be read and then not written."""
+
 
 def parameters(text: str) -> object:
+    if sum(map(text.count, "[{")) > _MOST_BRACKETS:
+        return text
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError):

@@ -104,9 +104,9 @@ class Home:
         return self.unguarded_writer()
 
     def current_writer(self) -> LogWriter:
-        """For a process that outlives a rotation of the log's key."""
+        """For a process that outlives a rotation of the log's key, or a halt."""
         changed = self.keys.trust_file.stat().st_mtime_ns
-        if changed != self._trust_changed:
+        if changed != self._trust_changed or (self.path / HALTED).exists():
             self.__dict__.pop("writer", None)
             self._trust_changed = changed
         return self.writer

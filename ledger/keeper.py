@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 from evalledger.ledger import service
+from evalledger.ledger.errors import BadInput
 from evalledger.ledger.evidence import FetchBlobs
 from evalledger.ledger.format.blobs import Salted
 from evalledger.ledger.format.entry import Record, log_id
 from evalledger.ledger.home import Home
+from evalledger.ledger.projections.history import History
 from evalledger.ledger.recorder import Recorder, Sink
 from evalledger.ledger.service import Examined
 from evalledger.ledger.witness.client import hand_out
@@ -73,7 +75,20 @@ class Here:
             return run in log.runs()
 
     def examine(self, run: str, to_go_on: bool = False) -> Examined:
-        return service.examine(self._home, run, to_go_on)
+        examined = service.examine(self._home, run, to_go_on)
+        if to_go_on and not examined.card.history.closed:
+            self._require_no_producer(examined.card.history)
+        return examined
+
+    def _require_no_producer(self, history: History) -> None:
+        """It may be at work still, and no lock here would show that."""
+        grants = self._home.grants()
+        planner = grants.by_key.get(history.planned.header.key)
+        if planner and planner.producer and grants.held_by(planner.producer):
+            raise BadInput(
+                f"Run {history.run} is being recorded by the producer {planner.producer}.",
+                "Resume it there, with --server; or here, after `ledger producers remove`.",
+            )
 
     def issue_receipts(self, run: str) -> Examined:
         return service.issue_receipts(self._home, self.examine(run))

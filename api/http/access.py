@@ -33,6 +33,15 @@ async def _service(request: Request) -> Service:
 Served = Annotated[Service, Depends(_service)]
 
 
+async def _surveyed(service: Served) -> Service:
+    await service.surveyed.wait()  # Here, and not in a thread that a tile or a batch needs.
+    return service
+
+
+Surveyed = Annotated[Service, Depends(_surveyed)]
+"""For a route that reads the catalogue."""
+
+
 def cookie_name(service: Service) -> str:
     """Browsers share cookies between the ports of a host."""
     return f"ledger_{log_id(service.origin)}"
@@ -81,7 +90,7 @@ def scoped(scope: Scope) -> Callable[[Token | None], Awaitable[Token]]:
     return require
 
 
-def _sight(service: Served, token: MaybeToken) -> Sight:
+def _sight(service: Surveyed, token: MaybeToken) -> Sight:
     return sight_of(service, sees_all(token))
 
 
@@ -96,7 +105,7 @@ Index = Annotated[int, Path(ge=0, le=MAX_SAFE_INTEGER)]
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
 
-def _view(run: RunName, service: Served, token: MaybeToken) -> RunView:
+def _view(run: RunName, service: Surveyed, token: MaybeToken) -> RunView:
     return _sight(service, token).view(run)
 
 

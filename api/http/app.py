@@ -67,6 +67,7 @@ def application(service: Service, hosts: Sequence[str]) -> FastAPI:
         app.add_exception_handler(kind, _refusal)
     uncompressed = *DEFAULT_EXCLUDED_CONTENT_TYPES, data.PARQUET
     app.add_middleware(GZipMiddleware, compresslevel=1, exclude_content_types=uncompressed)
+    app.add_middleware(verifying.FewAtATime)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)
     app.add_middleware(_Outermost, measures=app.state.metrics)
     return app

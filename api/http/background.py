@@ -29,6 +29,16 @@ _REST = 10
 async def at_work(service: Service) -> AsyncIterator[None]:
     follower, sending = _Follower(service), dict[str, asyncio.Task[None]]()
 
+    async def tell() -> None:
+        try:
+            await asyncio.to_thread(follower.tell)
+        finally:
+            service.surveyed.set()
+
+    async def keep_up() -> None:
+        await asyncio.to_thread(templates)
+        await asyncio.to_thread(follower.keep_up)
+
     async def send() -> None:
         with service.home.database.transaction(write=False) as connection:
             listed = outbox.webhooks(connection)
@@ -39,8 +49,7 @@ async def at_work(service: Service) -> AsyncIterator[None]:
             sending[webhook.id] = asyncio.create_task(webhooks.deliver(service, session, webhook))
 
     async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as session:
-        steps = (lambda: asyncio.to_thread(follower.step)), send
-        loops = [asyncio.create_task(_for_ever(service, step)) for step in steps]
+        loops = [asyncio.create_task(_for_ever(service, step)) for step in (tell, keep_up, send)]
         try:
             yield
         finally:
@@ -69,12 +78,14 @@ class _Follower:
         self._evaluated: Shelf | None = None
         self._evaluated_at = self._rests_until = 0.0
 
-    def step(self) -> None:
-        templates()
-        service, shelf = self._service, self._service.catalogue.shelf()
+    def tell(self) -> None:
+        shelf = self._service.catalogue.shelf()
         if self._told is None or shelf.memo is not self._told.memo:
-            webhooks.queue_from_log(service, shelf)
+            webhooks.queue_from_log(self._service, shelf)
             self._told = shelf
+
+    def keep_up(self) -> None:
+        service = self._service
         if (started := time.monotonic()) < self._rests_until:
             return
         shelf = service.catalogue.freshen_all()

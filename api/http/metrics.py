@@ -23,7 +23,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from evalledger.api.http import shapes
-from evalledger.api.http.access import scoped
+from evalledger.api.http.access import Surveyed, scoped
 from evalledger.api.http.service import Service
 from evalledger.ledger.catalogue import memoised
 from evalledger.ledger.projections.objectives import AlertKind
@@ -59,7 +59,7 @@ _OF_OBJECTIVES = {
     responses=shapes.answers("text/plain"),
     dependencies=[Depends(scoped("metrics"))],
 )
-def metrics(request: Request) -> Response:
+def metrics(request: Request, _service: Surveyed) -> Response:
     """In Prometheus's text format. They cover private runs too."""
     text = generate_latest(request.app.state.metrics.registry)
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,5 +1,6 @@
 """What all of a server's requests share."""
 
+import asyncio
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -16,7 +17,7 @@ from evalledger.ledger.witness.client import hand_out
 
 T = TypeVar("T")
 
-_MOST_WAITING = 16
+MOST_WAITING = 16
 
 
 class Busy(LedgerError):
@@ -40,6 +41,7 @@ class Service:
         self.catalogue, self.ingest = Catalogue(home), Ingest(home, self.writing)
         self.standing: Document | None = None
         """Of the objectives, when they were last evaluated."""
+        self.surveyed = asyncio.Event()
         self.stopping = False
         self.followers = 0
         # Threads of their own, so that no crowd of readers holds up a producer.
@@ -50,7 +52,7 @@ class Service:
 
     async def in_turn(self, work: Callable[[], T]) -> T:
         """Work that anyone may ask for, and that takes as long as a run is large."""
-        if self._heavy.statistics().tasks_waiting >= _MOST_WAITING:
+        if self._heavy.statistics().tasks_waiting >= MOST_WAITING:
             raise Busy("The server has too much of this to do.", "Try again in a moment.")
         return await anyio.to_thread.run_sync(work, limiter=self._heavy)
 

@@ -7,7 +7,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse
 
-from evalledger.api.http.access import RUN_PATTERN, PageNumber, RunName, Seen, Served, scoped
+from evalledger.api.http.access import (
+    RUN_PATTERN,
+    PageNumber,
+    RunName,
+    Seen,
+    Surveyed,
+    scoped,
+)
 from evalledger.api.http.routes.comparisons import standing
 from evalledger.api.http.sight import RUNS_A_PAGE, Sight
 from evalledger.api.paging import paged
@@ -146,6 +153,6 @@ def _diff(sight: Sight, before: str | None, after: str | None) -> str:
 
 
 @router.get("/slo", dependencies=[Depends(scoped("read"))])
-def objectives_page(service: Served) -> Response:
+def objectives_page(service: Surveyed) -> Response:
     report = slo_page(standing(service))
     return render("blocks_page.html", True, report=report, section="Objectives", json="/api/v1/slo")

@@ -112,7 +112,8 @@ def redact(
             stream = home.new_stream(run, "notes")
             stream.add(BlobRedacted(tuple(sorted(doomed)), reason))
             home.writer.append(*stream.take(), erase)
-        shutil.rmtree(home.served, ignore_errors=True)
+        with home.lock("served"):
+            shutil.rmtree(home.served, ignore_errors=True)
         # Even with nothing left to erase, so that running it again finishes an interrupted one.
         home.database.scrub()
     if not doomed and not facts and not any(isinstance(e.body, BlobRedacted) for e in recorded):

@@ -37,11 +37,11 @@ def against_live_log(seen: Seen, checkpoint: Checkpoint, log: Evidence) -> Findi
         what = f"it was rolled back: it has {checkpoint.size:,} events, and had {seen.size:,}"
         return _finding("rolled_back", what)
     if tree.earlier_root(seen.size, checkpoint, log) != seen.roots[seen.size]:
-        return _forked(seen.size)
+        return forked(seen.size)
     return None
 
 
-def _forked(size: int) -> Finding:
+def forked(size: int) -> Finding:
     return _finding("forked", f"it forked: its first {size:,} events are not those seen before")
 
 
@@ -68,7 +68,7 @@ def against_excerpt(
         return Seen(report.note, roots, closes)
 
     if differing := [size for size in roots if roots[size] != known.get(size, roots[size])]:
-        report.contradictions.append(_forked(min(differing)))
+        report.contradictions.append(forked(min(differing)))
     elif reclosed := [run for run, leaf in closes.items() if seen.closes.get(run, leaf) != leaf]:
         what = f"it forked: run {reclosed[0]} was closed differently in a file verified before"
         report.contradictions.append(_finding("forked", what))

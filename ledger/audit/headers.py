@@ -6,6 +6,7 @@ A bundle proves that its events are in the log. Only this shows that it left non
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from evalledger.ledger.audit.continuity import Seen, forked
 from evalledger.ledger.audit.report import Finding, Report
 from evalledger.ledger.crypto import merkle
 from evalledger.ledger.format.entry import Event, Header, read_header
@@ -13,15 +14,20 @@ from evalledger.ledger.format.entry import Event, Header, read_header
 _MOST_NAMED = 10
 
 
-def scan(entries: Iterable[bytes], events: Sequence[Event], report: Report) -> None:
+def scan(
+    entries: Iterable[bytes], events: Sequence[Event], seen: Seen | None, report: Report
+) -> None:
     """`entries` are the log's, up to the report's checkpoint. `events` are the run's, audited."""
     assert report.checkpoint is not None
     plan, had = events[0].header, {event.idx for event in events}
     frontier, own, ours = merkle.Frontier(), 0, b'"run":"%b"' % (plan.run or "").encode()
+    seen_size, root_then = seen.size if seen else None, None
     left_out: list[Finding] = []
     published: dict[str | None, bool] = {}
     for index, entry in enumerate(entries):
         frontier.append(merkle.leaf_hash(entry))
+        if index + 1 == seen_size:
+            root_then = frontier.root()
         # Headers are canonical, so most can be passed over unread.
         if index in had or not (ours in entry or b'"run.' in entry or b'"run":' not in entry):
             continue
@@ -39,6 +45,8 @@ def scan(entries: Iterable[bytes], events: Sequence[Event], report: Report) -> N
         what = "the entries that it serves are not those of its checkpoint"
         report.contradictions.append(Finding("intact", "not_in_tree", "the log", what))
         return
+    if seen and root_then != seen.roots[seen.size]:
+        report.contradictions.append(forked(seen.size))
     if missing := own - (report.events - len(events)):
         what = f"{missing:,} of its own events, which grant and revoke keys, were left out"
         left_out.append(Finding("complete", "left_out", "the log", what))

@@ -60,9 +60,8 @@ def _excerpt(home: Home, name: str, unfinished_too: bool = False) -> Iterator[_T
     with home.lock("admin"):
         cosigned = hand_out(home)
         with home.reader() as log:
-            excerpt = _Excerpt(
-                log.connection, log.moment()._replace(note=cosigned.note, size=cosigned.size)
-            )
+            moment = Moment(cosigned.note, cosigned.size, cosigned.last_blob)
+            excerpt = _Excerpt(log.connection, moment)
             # Auditing the excerpt finds exactly the hashes that a stranger's audit will ask for.
             examined = service.examine_in(home, excerpt, run)
             examined.require_intact(to="exported")

@@ -124,8 +124,9 @@ def compare(before: Scorecard, after: Scorecard) -> Comparison:
     def keyed(card: Scorecard) -> dict[object, Outcome]:
         level = card.history.plan.level
         return {
-            (level, o.episode.task.id, o.episode.task.digest, o.episode.seed, o.episode.trial): o
+            (level, task.id, task.digest, task.kind, o.episode.seed, o.episode.trial): o
             for o in card.outcomes
+            for task in [o.episode.task]
             if card.valid
         }
 

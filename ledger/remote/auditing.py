@@ -60,7 +60,7 @@ def audit(
 
     # 4. The log holds nothing about the run or the keys that the bundle left out.
     elif scan:
-        headers.scan(_entries(link, checkpoint.size), verified.events, report)
+        headers.scan(_entries(link, checkpoint.size), verified.events, seen, report)
     return replace(verified, card=None) if report.contradictions else verified
 
 

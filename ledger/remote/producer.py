@@ -46,7 +46,8 @@ class Producer:
         if any(word.startswith(trust.origin) and word not in pinned for word in served):
             raise BadInput(
                 f"The ledger has rotated its keys since {self._file} was made.",
-                "Put the output of `ledger keys trust`, from the server, in its `trust`.",
+                "Put the output of `ledger keys trust`, from the server, in its `trust`; "
+                "`ledger resume` then shows or finishes a run that was under way.",
             )
         self._link.ask("GET", _API)
 
@@ -88,6 +89,8 @@ class Producer:
             raise Tampered(
                 f"What {self._link.url} holds of run {run} is broken: {error}."
             ) from None
+        if auditor.report.checkpoint is None:
+            self._greet()  # It says so if the log's key was rotated meanwhile.
         return service.examined_from(run, audited, auditor.report, self._evidence.blobs)
 
     def blobs(self, run: str, wanted: Collection[bytes]) -> Iterable[tuple[bytes, Salted]]:

@@ -21,6 +21,8 @@ _MAX_ANSWER_BYTES = 64 << 10
 class Cosigned(NamedTuple):
     note: bytes
     size: int
+    last_blob: int
+    """At that size."""
     by: list[str]
     problems: list[str]
     diverged: list[str]
@@ -40,7 +42,7 @@ def hand_out(home: Home) -> Cosigned:
     # Witnesses move only forward, so this ledger's processes go to them one at a time.
     with home.lock("cosign"):
         with home.reader() as log:
-            head, kept = log.checkpoint(), next(log.handed_out(), b"")
+            (head, _, last_blob), kept = log.moment(), next(log.handed_out(), b"")
         try:
             size = open_checkpoint(head, trust.logs).size
         except ValueError as error:
@@ -64,9 +66,8 @@ def hand_out(home: Home) -> Cosigned:
             connection.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", (size, note))
     cosigners = open_note(note, trust.witness_keys)[1]
     by = [name for name, witness in trust.witnesses.items() if witness.key in cosigners]
-    return Cosigned(
-        note, size, by, problems, diverged, not trust.quorum or trust.has_quorum(cosigners)
-    )
+    quorum = not trust.quorum or trust.has_quorum(cosigners)
+    return Cosigned(note, size, last_blob, by, problems, diverged, quorum)
 
 
 def _ask(home: Home, head: bytes, size: int, witness: Witness) -> bytes:

@@ -17,7 +17,7 @@ import pytest
 from evalledger.api.http.app import PAGES, ROUTES
 from evalledger.ledger.home import Home
 from evalledger.ledger.projections.rows import TABLES
-from tests.support.command import LEDGER
+from tests.support.command import LEDGER, wait_until
 from tests.support.service import serving
 
 CALLERS = "nobody", "read", "metrics", "ingest"
@@ -310,3 +310,20 @@ def test_a_fault_of_the_machine_names_its_paths_to_the_owner_alone(ledger, greet
         refused = server.get(f"/api/v1/runs/{run}/bundle")
     assert (refused.status_code, str(ledger.home) in refused.text) == (503, False)
     assert str(ledger.home) in server.said
+
+
+def test_only_so_many_uploads_are_taken_at_once(served):
+    def begun():
+        connection = http.client.HTTPConnection("127.0.0.1", served.port)
+        headers = {"Content-Length": 1 << 20, "Content-Type": "multipart/form-data; boundary=b"}
+        connection.request("POST", "/api/v1/verify", headers=headers)
+        return connection
+
+    def answer():
+        return served.ask("POST", "/api/v1/verify", files={"file": b"no bundle"}).status_code
+
+    stalled = [begun() for _ in range(17)]
+    wait_until(lambda: answer() == 429)
+    for connection in stalled:
+        connection.close()
+    wait_until(lambda: answer() == 400)

@@ -1,10 +1,10 @@
 """Remote producers: what the server takes, what it refuses, and runs that outlive it."""
 
+import io
 import json
 import os
 import secrets
 import signal
-import time
 from base64 import b64decode, b64encode
 from contextlib import closing
 from types import SimpleNamespace
@@ -14,16 +14,21 @@ import requests
 from msgspec.structs import replace
 
 from evalledger.ledger import own_audit
+from evalledger.ledger.bundle import export
+from evalledger.ledger.bundle.reader import Bundle
 from evalledger.ledger.crypto.merkle import leaf_hash
 from evalledger.ledger.format import batch, blobs, entry
 from evalledger.ledger.format import events as ev
+from evalledger.ledger.format import plan as p
 from evalledger.ledger.format import streams as names
 from evalledger.ledger.format.workspace import Node, Workspace
+from evalledger.ledger.home import HALTED
 from evalledger.ledger.recorder import Stream
 from evalledger.ledger.remote.credentials import read_credentials
 from evalledger.ledger.remote.producer import Producer
+from evalledger.ledger.witness.client import hand_out
 from tests.support.command import wait_until
-from tests.support.forge import Forge
+from tests.support.forge import TASK, Forge
 from tests.support.model_server import runs, says
 from tests.support.service import serving
 from tests.support.witness import enlist, witness
@@ -226,25 +231,37 @@ def test_a_remote_run_is_judged(served, other_server):
     assert "8.0 / 8" in served.get("/runs/latest/badge.svg", served.token("read")).text
 
 
-def slowly(model, seconds):
-    def answer(request):
-        time.sleep(seconds)
+class Paced:
+    """A model that answers only as many requests as it is let."""
+
+    def __init__(self, model):
+        self._model, self._limit, model.answer = model, 0, self._answer
+
+    def _answer(self, request):
+        wait_until(lambda: len(self._model.received) <= self._limit, 100)
         turn = sum(message["role"] == "assistant" for message in request["messages"])
         return runs("echo hello > greeting.txt") if turn < 4 else says()
 
-    model.answer = answer
+    def let(self, requests=10**6):
+        self._limit = requests
+
+    def hold_after(self, requests):
+        self.let(requests)
+        wait_until(lambda: len(self._model.received) > requests)
 
 
 def test_a_run_survives_restarts_of_the_server_and_loses_nothing(ledger, served, server, greeting):
     machine, remote = served.producer()
-    slowly(server, 0.05)
+    model = Paced(server)
     running = machine.start(
         "run", greeting, *server.options, "-k", 20, "--concurrency", 4, *remote, "--json"
     )
     for requests_seen, kill in (10, True), (35, False), (60, True):
-        wait_until(lambda seen=requests_seen: len(server.received) >= seen)
+        model.hold_after(requests_seen)
         served.stop(kill)
+        model.let(requests_seen + 10)
         served.start()
+    model.let()
     stdout, stderr = running.communicate()
     assert (running.returncode, "Trying again" in stderr) == (0, True), stderr
     run = json.loads(stdout)
@@ -258,12 +275,14 @@ def test_a_run_that_gives_up_on_its_server_is_resumed(
     ledger, served, server, greeting, waits, interrupt, exits
 ):
     machine, remote = served.producer()
-    slowly(server, 0.05)
+    model = Paced(server)
     running = machine.start(
         "run", greeting, *server.options, "-k", 4, *remote, "--server-wait", waits
     )
-    wait_until(lambda: len(server.received) >= 7)
+    model.hold_after(6)
+    assert "by the producer laptop" in ledger.error("resume", "latest")
     served.stop(kill=True)
+    model.let()
     while "Trying again" not in running.stderr.readline():
         assert running.poll() is None
     if interrupt:
@@ -292,6 +311,38 @@ def test_keys_change_under_a_live_server(ledger, served, greeting):
     assert served.get("/api/v1/producer", read_credentials(file).token).status_code == 401
     assert len(ledger.json("audit", "--all")["runs"]) == 4
     assert [row["name"] for row in ledger.json("producers", "list")] == ["laptop"]
+
+
+def test_a_log_key_rotated_in_mid_run_is_no_verdict_on_the_run(ledger, served, server, greeting):
+    (machine, remote), model = served.producer(), Paced(server)
+    running = machine.start("run", greeting, *server.options, *remote)
+    model.hold_after(2)
+    ledger("keys", "rotate", "log")
+    model.let()
+    assert ("rotated its keys" in running.communicate()[1], running.returncode) == (True, 64)
+    assert ledger.json("show", "latest")["score"]["machine"] == 1
+
+
+def test_a_ledger_that_is_halted_under_a_live_server_takes_no_more(home, remote):
+    forge = Forge(remote)
+    (home.path / HALTED).write_text("a witness has seen more")
+    assert remote.post(*opening(forge).take()).status_code == 503
+
+
+def test_a_run_that_grows_while_it_is_exported_is_not_called_tampered(home, monkeypatch):
+    forge = Forge(home)
+    monkeypatch.setattr(export, "hand_out", lambda home: (hand_out(home), forge.start())[0])
+    export.write_for_producer(home, forge.run, file := io.BytesIO())
+    assert len(list(Bundle(file).events(forge.run))) == 1
+
+
+def test_odd_plans_break_no_page(served, remote):
+    nested = p.Model("compat", "m", "[" * 985 + "]" * 985)
+    for task in (TASK, replace(TASK, kind="scenario")):
+        run = Forge(remote, model=nested, tasks=(task,)).episode().close().run
+    token = served.token("read")
+    for path in ("/", "/history", f"/runs/{run}", f"/runs/{run}/history", "/api/v1/leaderboard"):
+        assert served.get(path, token).ok, path
 
 
 def test_a_revoked_key_is_refused_though_its_token_holds(ledger, remote):

@@ -5,9 +5,11 @@ import io
 import pytest
 
 from evalledger.ledger.bundle import export
+from evalledger.ledger.home import HALTED
 from evalledger.ledger.store.reader import LogAsOf
 from tests.service.samples import ranked
-from tests.support.service import lying
+from tests.support.command import Ledger
+from tests.support.service import lying, serving
 
 
 @pytest.fixture
@@ -97,3 +99,21 @@ def test_an_old_view_is_caught_by_its_own_checkpoint_or_by_memory(ledger, served
     assert "that it announced" in audit(run, {"bundle": old["bundle"]}, exits=1)
     assert "It cheated." in audit(run, {}, exits=0)
     assert "rolled back" in audit(run, old, exits=1)
+
+
+def test_a_fork_fails_though_the_server_does_not_prove_where_it_came_from(
+    ledger, home, served, run, audit, stranger, tmp_path
+):
+    fork = Ledger(tmp_path / "fork", own_machine=True)
+    ledger("backup", fork.home)
+    (fork.home / HALTED).unlink()
+    ledger("retract", run, "--reason", "It cheated.")
+    audit(run, {}, exits=0)
+    for _ in range(2):
+        fork("unpublish", run)
+        fork("publish", run)
+    with serving(fork) as other:
+        bundle = other.get(f"/api/v1/runs/{run}/bundle").content
+        with lying(other, {"bundle": bundle}) as url:
+            said = stranger("audit", run, "--server", url, "--trust", ledger.trust_file(), exits=1)
+    assert "it forked" in said.stdout

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, Response
 
 from evalledger.api.figures import Document
 from evalledger.api.http import shapes
-from evalledger.api.http.access import RunName, RunQuery, Seen, Served, scoped
+from evalledger.api.http.access import RunName, RunQuery, Seen, Surveyed, scoped
 from evalledger.api.http.background import evaluate
 from evalledger.api.http.replies import as_json
 from evalledger.api.http.service import Service
@@ -38,7 +38,7 @@ def matrix(run: RunName, sight: Seen) -> Response:
 
 
 @router.get("/slo", response_model=shapes.Objectives, dependencies=[Depends(scoped("read"))])
-def objectives(service: Served) -> Response:
+def objectives(service: Surveyed) -> Response:
     """As `ledger slo --json` prints it."""
     return as_json(standing(service))
 

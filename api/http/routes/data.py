@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 from evalledger.api.http import shapes
-from evalledger.api.http.access import RunName, Served
+from evalledger.api.http.access import RunName, Surveyed
 from evalledger.api.http.service import Service
 from evalledger.api.http.sight import Sight, sight_of
 from evalledger.ledger.durable import write_atomically
@@ -24,7 +24,7 @@ PARQUET = "application/vnd.apache.parquet"
 
 @router.get("/{table}.parquet", response_class=Response, responses=shapes.answers(PARQUET))
 @router.head("/{table}.parquet", include_in_schema=False)
-async def published_table(table: WholeTable, service: Served) -> Response:
+async def published_table(table: WholeTable, service: Surveyed) -> Response:
     """A table of `ledger query`, over all published runs."""
     sight = await run_in_threadpool(sight_of, service, False)
     return await _file(service, "all", sight.size, table, partial(_whole, sight, table))
@@ -32,7 +32,7 @@ async def published_table(table: WholeTable, service: Served) -> Response:
 
 @router.get("/{run}/{table}.parquet", response_class=Response, responses=shapes.answers(PARQUET))
 @router.head("/{run}/{table}.parquet", include_in_schema=False)
-async def run_table(run: RunName, table: RunTable, service: Served) -> Response:
+async def run_table(run: RunName, table: RunTable, service: Surveyed) -> Response:
     """A table of one published run, less the text that is withheld."""
     view = await run_in_threadpool(lambda: sight_of(service, False).view(run))
     return await _file(service, view.run, view.reading.size, table, partial(view.parquet, table))
@@ -59,11 +59,13 @@ async def _file(
         if path.exists():
             return
         # A redaction takes this lock too, so it deletes what was made before it.
-        with service.home.lock("query"):
+        with service.home.lock("served"):
             path.parent.mkdir(mode=0o700, exist_ok=True)
             write_atomically(path, make())
-        for older in set(path.parent.glob(f"{path.stem}.*")) - {path}:
-            older.unlink(missing_ok=True)
+            # The one before stays, for a reader who is half way through it.
+            made = sorted(path.parent.glob(f"{path.stem}.*"), key=lambda p: int(p.suffix[1:]))
+            for older in set(made[:-2]) - {path}:
+                older.unlink()
 
     if not path.exists():
         await service.in_turn(write)

@@ -7,7 +7,7 @@ import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 
 from evalledger.api.http import shapes
-from evalledger.api.http.access import RunName, Served, scoped
+from evalledger.api.http.access import RunName, Served, Surveyed, scoped
 from evalledger.api.http.replies import as_download, as_json
 from evalledger.api.http.service import Service
 from evalledger.api.http.sight import resolve
@@ -54,7 +54,7 @@ async def ingest(token: Sender, request: Request, service: Served) -> Response:
 
 
 @router.get("/runs/{run}")
-async def find(run: RunName, token: Sender, service: Served) -> dict[str, str]:
+async def find(run: RunName, token: Sender, service: Surveyed) -> dict[str, str]:
     """The id that a prefix or `latest` stands for, among this producer's runs."""
     return {"run_id": await service.for_producer(partial(_own, service, token, run))}
 
@@ -62,7 +62,7 @@ async def find(run: RunName, token: Sender, service: Served) -> dict[str, str]:
 @router.get(
     "/runs/{run}/evidence", response_class=Response, responses=shapes.answers("application/zip")
 )
-async def evidence(run: RunName, token: Sender, service: Served) -> Response:
+async def evidence(run: RunName, token: Sender, service: Surveyed) -> Response:
     """As a bundle, but with nothing withheld, and of an unfinished run too."""
 
     def export() -> Response:
@@ -73,7 +73,7 @@ async def evidence(run: RunName, token: Sender, service: Served) -> Response:
 
 
 @router.post("/runs/{run}/receipts")
-async def issue_receipts(run: RunName, token: Sender, service: Served) -> dict[str, str]:
+async def issue_receipts(run: RunName, token: Sender, service: Surveyed) -> dict[str, str]:
     """Has the server audit a closed run and sign its receipts, if it has not yet."""
 
     def issue() -> str:

@@ -1,6 +1,5 @@
 """Runs, their episodes, and the files that prove them."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import IO, Annotated
 
@@ -13,6 +12,8 @@ from evalledger.api.gating import recorded_decisions
 from evalledger.api.http import shapes
 from evalledger.api.http.access import EpisodeNumber, PageNumber, Seen, Served, Viewed
 from evalledger.api.http.replies import as_download, as_json, attachment
+from evalledger.api.http.service import Service
+from evalledger.api.http.sight import sight_of
 from evalledger.api.paging import paged
 from evalledger.api.run_view import RunView
 from evalledger.ledger.bundle.export import write_bundle, write_receipt
@@ -91,9 +92,12 @@ def blob(view: Viewed, commitment: Annotated[str, Path(pattern="^[0-9a-f]{64}$")
 @router.get("/{run}/receipts/{kind}")
 async def receipt(view: Viewed, kind: ReceiptKind, service: Served) -> Response:
     """One receipt with its proof, for `ledger verify`."""
-    write = partial(write_receipt, service.home, _finished(view), kind=kind)
-    name = f"{view.run}-{kind}.json"
-    return await service.in_turn(partial(as_download, name, "application/json", write))
+
+    def make() -> Response:
+        write = partial(write_receipt, service.home, _finished(service, view).run, kind=kind)
+        return as_download(f"{view.run}-{kind}.json", "application/json", write)
+
+    return await service.in_turn(make)
 
 
 @router.get("/{run}/bundle", response_class=Response, responses=shapes.answers("application/zip"))
@@ -103,21 +107,26 @@ async def bundle(
     since: Annotated[int | None, Query(ge=1, le=MAX_SAFE_INTEGER)] = None,
 ) -> Response:
     """The run's evidence, for `ledger verify`. It proves that the log extends `since` events."""
-    publication = view.reading.publication
-    write: Callable[[IO[bytes]], object] = partial(
-        write_bundle,
-        service.home,
-        _finished(view),
-        # A bundle is passed on, so a token gets no more of it than `ledger export` would give.
-        without=publication.withheld if publication else (),
-        with_hidden=publication is not None,
-        public_suites=BUILT_IN,
-        since=[since] if since else [],
-    )
+
+    def write(file: IO[bytes]) -> None:
+        publication = _finished(service, view).reading.publication
+        write_bundle(
+            service.home,
+            view.run,
+            file,
+            # A bundle is passed on, so a token gets no more of it than `ledger export` would give.
+            without=publication.withheld if publication else (),
+            with_hidden=publication is not None,
+            public_suites=BUILT_IN,
+            since=[since] if since else [],
+        )
+
     return await service.in_turn(partial(as_download, f"{view.run}.zip", "application/zip", write))
 
 
-def _finished(view: RunView) -> str:
+def _finished(service: Service, earlier: RunView) -> RunView:
+    """As it is now, since it may have been unpublished while the request waited its turn."""
+    view = sight_of(service, everything=earlier.withheld is None).view(earlier.run)
     if not view.card.history.receipts:
         raise Inconclusive(f"Run {view.run} is unfinished.")
-    return view.run
+    return view
