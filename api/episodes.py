@@ -33,7 +33,6 @@ def episode_document(view: RunView, number: int, page: int = 1) -> Document:
     span = range(shown[0].idx, shown[-1].idx + 1) if shown else ()
     examined = view.examined(event for event in events if event.idx in span)
     examined.text.preload(lambda event: not isinstance(event.body, ModelRequested))
-    absent = "[withheld]" if view.withheld else "[erased]"
     checks = outcome.scored.checks if outcome.scored else {}
     return {
         "run_id": view.run,
@@ -44,6 +43,6 @@ def episode_document(view: RunView, number: int, page: int = 1) -> Document:
             for path, entry in (view.listing(check.attachments) or {}).items()
             if entry.kind == "file" and entry.data
         ][:_MOST_ATTACHMENTS],
-        "transcript": views.step_documents(examined, shown, absent),
+        "transcript": views.step_documents(examined, shown),
         **place,
     }

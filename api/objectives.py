@@ -15,6 +15,7 @@ from evalledger.ledger.catalogue import memoised
 from evalledger.ledger.errors import Exit
 from evalledger.ledger.projections import objectives as slo
 from evalledger.ledger.projections.activity import Tally
+from evalledger.ledger.projections.falls import Observation
 from evalledger.ledger.projections.objectives import Indicator, Objective, Standing
 from evalledger.ledger.survey import Reading
 from evalledger.ledger.user_files import ONE_OR_MORE, Table, read_toml, validated
@@ -119,7 +120,7 @@ def _counts(reading: Reading) -> bool:
     )
 
 
-def _observations(objective: Objective, reading: Reading) -> list[slo.Observation]:
+def _observations(objective: Objective, reading: Reading) -> list[Observation]:
     if reading.activity is None:
         return []
     observe = partial(slo.observations, objective, reading.run, reading.activity)
@@ -156,7 +157,7 @@ def _standing(own: Standing) -> Document:
                 "last": timestamp(spent.last),
                 **_counted(spent.tally),
                 "spent": float(spent.tally.bad / allowed),
-                "runs": spent.runs[-_MOST_RUNS_NAMED:],
+                "runs": spent.runs[:_MOST_RUNS_NAMED],
             }
             for spent in own.spending
         ],

@@ -120,11 +120,13 @@ def transcript_document(examined: Examined, number: int) -> list[Document]:
     return step_documents(examined, transcript.steps(events))
 
 
-def step_documents(
-    examined: Examined, steps: Sequence[transcript.Step], absent: str = "[erased]"
-) -> list[Document]:
+def step_documents(examined: Examined, steps: Sequence[transcript.Step]) -> list[Document]:
+    erased = {c for redaction in examined.card.history.redactions for c in redaction.commitments}
+
     def text(blob: Blob | None) -> str | None:
-        return absent if (found := examined.text(blob)) is None and blob else found
+        if (found := examined.text(blob)) is None and blob:
+            return "[erased]" if blob.blob in erased else "[withheld]"
+        return found
 
     def entries(step: transcript.Step) -> Iterator[Document]:
         match step:

@@ -25,7 +25,7 @@ from evalledger.ledger.home import Home, open_home
 from evalledger.ledger.store import tokens
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_LOOPBACK = "127.0.0.1", "localhost", "[::1]"
+_LOOPBACK = "127.0.0.1", "localhost", "::1"
 
 
 @click.command()
@@ -59,7 +59,7 @@ def serve(
     objectives = read_objectives(slo) if slo else []
     with listen(host, port) as listener, open_home() as home, _alone(home):
         here = f"[{host}]" if ":" in host else host
-        names += *_LOOPBACK, *[here] * _is_loopback(host)
+        names += *_LOOPBACK, *[host] * _is_loopback(host)
         local = f"http{'s' * bool(tls_cert)}://{here}:{listener.getsockname()[1]}"
         # Only for a person at a terminal: a service's output ends up in logs.
         owner = tokens.mint() if sys.stdout.isatty() and not as_json else None
@@ -97,7 +97,9 @@ class _Server(uvicorn.Server):
         try:
             settings.load()
         except ssl.SSLError as error:
-            raise BadInput(f"--tls-cert and --tls-key are not a PEM pair: {error}.") from None
+            cause = f"{cert} and {key}" if key else f"{cert} alone"
+            fix = "It takes a PEM certificate, and its key there or in --tls-key."
+            raise BadInput(f"TLS cannot be served with {cause}: {error}.", fix) from None
         super().__init__(settings)
         self._service = service
 
@@ -121,7 +123,7 @@ def _host_in(url: str) -> str:
         name = parts.hostname or ""
         plain = re.fullmatch(r"[a-z0-9_.:-]+", name) and "@" not in url
         if parts.scheme in ("http", "https") and bare and plain:
-            return f"[{name}]" if ":" in name else name
+            return name
     raise BadInput("--url is a scheme and a host, with no path, as in https://evals.example.org.")
 
 

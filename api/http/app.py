@@ -1,5 +1,6 @@
 """Puts the routes and the pages together, behind the checks that every request passes."""
 
+import re
 import time
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -7,10 +8,9 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -68,8 +68,7 @@ def application(service: Service, hosts: Sequence[str]) -> FastAPI:
     uncompressed = *DEFAULT_EXCLUDED_CONTENT_TYPES, data.PARQUET
     app.add_middleware(GZipMiddleware, compresslevel=1, exclude_content_types=uncompressed)
     app.add_middleware(verifying.FewAtATime)
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)
-    app.add_middleware(_Outermost, measures=app.state.metrics)
+    app.add_middleware(_Outermost, hosts=hosts, measures=app.state.metrics)
     return app
 
 
@@ -85,8 +84,10 @@ def _describe_batches(app: FastAPI) -> None:
 
 
 class _Outermost:
-    def __init__(self, app: ASGIApp, measures: metrics.Metrics) -> None:
+    def __init__(self, app: ASGIApp, hosts: Sequence[str], measures: metrics.Metrics) -> None:
         self._app, self._measures = app, measures
+        names = (re.escape(f"[{host}]" if ":" in host else host) for host in hosts)
+        self._own_host = re.compile(rf"({'|'.join(names)})(:[0-9]*)?", re.IGNORECASE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
@@ -104,6 +105,11 @@ class _Outermost:
         app = self._app
         if len(scope.get("raw_path", b"")) + len(scope.get("query_string", b"")) > MAX_TARGET_BYTES:
             app = as_json({"code": "too_large", "detail": "The URL is too long."}, 414)
+        elif scope["type"] == "http" and not self._own_host.fullmatch(
+            Headers(scope=scope).get("Host", "")
+        ):
+            detail = "This server does not answer to that name. `ledger serve --url` gives it one."
+            app = as_json({"code": "bad_input", "detail": detail}, 400)
         await app(scope, receive, guarded)
 
 

@@ -142,7 +142,8 @@ def _series(reading: Reading) -> Counter[Series]:
             counts["replies", source, model, bucket] += count
         counts["replies", source, model, "ms"] += sum(own.ms)
     for (model, direction), tokens in activity.tokens.items():
-        counts["tokens", source, model, direction] += tokens
+        if tokens:  # None were reported, which is not the same as 0.
+            counts["tokens", source, model, direction] += tokens
     return counts
 
 

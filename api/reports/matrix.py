@@ -24,6 +24,7 @@ def matrix_page(matrix: Document) -> Page:
     rows, gated = matrix["configurations"], matrix["has_policy"]
     k = matrix["k"]
     header = "configuration", "measured", "pass rate", f"pass^{k}", "valid calls", "reply p50"
+    classes = {r["label"]: say.classes(r["run"]) for r in rows if say.curve(r["run"])}
     order = "Smallest first:" if gated else "Ordered"
     blocks: list[Block] = [
         Note(f"{order} by {matrix['size_by']}. {say.ABOUT_INTERVALS}"),
@@ -31,7 +32,7 @@ def matrix_page(matrix: Document) -> Page:
         Table((*header, "against the best", *["policy"] * gated), list(map(_configuration, rows))),
         Lines("pass^k", "k", {row["label"]: say.curve_points(row["run"]) for row in rows}),
         Heading("Runs and their failures"),
-        Bars("Failed trials, by primary class", {r["label"]: say.classes(r["run"]) for r in rows}),
+        Bars("Failed trials, by primary class", classes),
         Table(("configuration", "run", "classes", *["unmet"] * gated), list(map(_trouble, rows))),
         *(Mark(f"{row['label']}: {row['problem']}", None) for row in rows if row["problem"]),
         *(_smallest(matrix) if gated else ()),

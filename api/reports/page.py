@@ -17,12 +17,19 @@ class Link(str):
     run: str
     episode: int | None
     event: int | None
+    within: str
+    """The rest of the path, for another page of the run."""
 
     def __new__(
-        cls, text: object, run: str, episode: int | None = None, event: int | None = None
+        cls,
+        text: object,
+        run: str,
+        episode: int | None = None,
+        event: int | None = None,
+        within: str = "",
     ) -> Self:
         link = super().__new__(cls, text)
-        link.run, link.episode, link.event = run, episode, event
+        link.run, link.episode, link.event, link.within = run, episode, event, within
         return link
 
 

@@ -1,6 +1,7 @@
 """Lays out a run."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from evalledger.api.figures import Document
 from evalledger.api.reports import wording as say
@@ -79,8 +80,9 @@ def reliability_blocks(run: Document) -> Iterator[Block]:
     if len(points := own["curve"]) > 1:
         yield Lines("pass^k: the chance that k trials all pass", "k", {"": say.curve_points(run)})
     shown = points if len(points) <= _MOST_POINTS else [*points[: _MOST_POINTS - 1], points[-1]]
-    rows = [
-        [str(p["k"]), say.figure(p), say.between(p["interval"]), say.share(p["pass_at_k"])]
+    trials = partial(Link, run=run["run_id"], within="/episodes")
+    rows: list[list[Cell]] = [
+        [str(p["k"]), trials(say.figure(p)), say.between(p["interval"]), say.share(p["pass_at_k"])]
         for p in shown
     ]
     yield Table(("k", "pass^k", "interval", "pass@k"), rows)
@@ -99,7 +101,11 @@ def reliability_blocks(run: Document) -> Iterator[Block]:
         )
         counts = ((name, own["classes"].get(name, 0), n) for name, n in own["any_class"].items())
         ordered = sorted(counts, key=lambda row: -row[1])
-        yield Table(("class", "primary in", "seen in"), [list(map(str, row)) for row in ordered])
+        rows = [
+            [trials(name, within=f"/episodes?failure={name}"), *map(str, numbers)]
+            for name, *numbers in ordered
+        ]
+        yield Table(("class", "primary in", "seen in"), rows)
 
 
 def task_table(run: Document) -> Table:

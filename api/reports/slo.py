@@ -1,6 +1,7 @@
 """Lays out objectives."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from evalledger.api.figures import Document
 from evalledger.api.reports import wording as say
@@ -22,7 +23,11 @@ def slo_page(document: Document) -> Page:
         Table((*header, "burn rate", f"in the last {recent}"), list(map(_line, objectives))),
         *(block for objective in objectives for block in _spending(objective)),
     ]
-    records = [{n: v for n, v in objective.items() if n != "models"} for objective in objectives]
+    records = [
+        {name: value for name, value in own.items() if name != "models"}
+        | {"alerts": " ".join(a["kind"] for a in alerts if a["objective"] == own["name"])}
+        for own in objectives
+    ]
     cases = [
         *(Case("objectives", o["name"], _GOOD[o["status"]], _failed(o)) for o in objectives),
         *(Case("alerts", f"{a['objective']}: {a['kind']}", False, _told(a)) for a in alerts),
@@ -31,7 +36,7 @@ def slo_page(document: Document) -> Page:
 
 
 def _told(alert: Document) -> str:
-    return str(alert["what"]) + ("" if alert["p"] is None else f" (p = {alert['p']:.2g})")
+    return str(alert["what"]) + ("" if alert["p"] is None else f" (p ≤ {alert['p']:.2g})")
 
 
 def _percent(share: float | None, places: int = 2) -> str:
@@ -43,12 +48,13 @@ def _failed(counted: Document) -> str:
 
 
 def _line(own: Document) -> list[Cell]:
+    worst = max(own["models"], key=itemgetter("bad"), default=None)
     return [
         own["name"],
         Mark(own["status"], _GOOD[own["status"]]),
         _percent(own["value"]),
         f"{own['target'] * 100:g}%" + (f" within {own['seconds']:g} s" if own["seconds"] else ""),
-        _failed(own),
+        Link(_failed(own), worst["runs"][0]) if worst else _failed(own),
         _percent(own["budget_left"], 0),
         *("-" if own[n] is None else f"{own[n]:.2f}" for n in ("burn_rate", "recent_burn_rate")),
     ]
@@ -57,19 +63,24 @@ def _line(own: Document) -> list[Cell]:
 def _spending(own: Document) -> Iterator[Block]:
     def line(spent: Document) -> list[Cell]:
         return [
-            say.clipped(f"{spent['model']} {spent['detail']}".strip(), 70),
+            f"{say.clipped(spent['model'], 50)} {say.clipped(spent['detail'], 100)}".strip(),
             spent["first"][:16].replace("T", " "),
             _percent(spent["value"]),
-            _failed(spent),
+            Link(_failed(spent), spent["runs"][0]),
             _percent(spent["spent"], 0),
-            Link(spent["runs"][-1][:8], spent["runs"][-1]),
         ]
 
     yield Heading(f"What each model spent of {own['name']}")
     if not own["models"]:
-        yield Note("Nothing in the window is measured by it. Scripted agents never are.")
+        chosen = (
+            f"{n} {own[n]!r}" for n in ("model", "suite", "source") if own[n] not in (None, "*")
+        )
+        narrowed = f" of {', '.join(named)}" if (named := list(chosen)) else ""
+        yield Note(f"The window holds nothing{narrowed} to count. Scripted agents are left out.")
+        if named:
+            yield Note("`ledger runs` has the names of models and suites, as in ollama/NAME.")
         return
-    header = "model", "since (UTC)", "found", "failed", "of the budget", "latest record"
+    header = "model", "since (UTC)", "found", "failed", "of the budget"
     yield Table(header, list(map(line, own["models"][-_MOST_MODELS:])))
     if own["status"] == "inconclusive":
         yield Note("There is too little to tell: the budget does not yet hold one failure.")

@@ -26,7 +26,7 @@ def message(run: Document) -> tuple[str, str]:
     elif score["total"] is not None:
         said = f"{score['total']:.1f} / {run['total_possible']:g}"
     else:
-        said = f"{score['machine_after_penalty']:.1f} / {score['machine_possible']:g}"
+        said = f"machine {score['machine_after_penalty']:.1f} / {score['machine_possible']:g}"
     if run["scripted"]:
         return f"{said}, scripted", _GREY
     return (said, _BLUE) if run["ranking_status"] == "eligible" else (f"{said}, unranked", _GREY)

@@ -72,6 +72,7 @@ def run_page(view: Viewed, service: Served) -> Response:
             -_MOST_DECISIONS:
         ],
         problems=[str(finding) for finding in view.reading.contradictions[:3]],
+        redactions=history.redactions[-_MOST_DECISIONS:],
         progress=None if history.receipts else (ended, len(card.outcomes)),
         latest=[] if history.receipts else _lines(view, view.latest_events(_LATEST_EVENTS)),
         site=service.url,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evalledger.ledger.format import events as ev
+from evalledger.ledger.projections.history import Attempt
 from evalledger.ledger.projections.reliability import tried_calls
 from evalledger.ledger.projections.scorecard import Scorecard
 from evalledger.ledger.projections.traffic import Exchange, Result, Traffic
@@ -61,6 +62,8 @@ class Slice:
     ms: "array[int]" = field(default_factory=lambda: array("q"))
     slowest: "array[int]" = field(default_factory=lambda: array("q"))
     """Of each group."""
+    cut_off_ms: list[int] = field(default_factory=list)
+    """Of requests that were given up on, whose reply would have taken longer."""
 
     def add_replies(self, ms: list[int], outages: int) -> None:
         self.requests.add(outages, outages + len(ms))
@@ -91,7 +94,7 @@ def of_run(card: Scorecard) -> Activity:
         for attempt in outcome.attempts:
             work = outcome.episode.task.id, outcome.episode.task.digest, plan.level
             own = _slice(slices, attempt.time, deployment, plan.suite.name, work)
-            own.add_replies(attempt.reply_ms, attempt.outages)
+            _add_requests(own, attempt)
             if attempt.ended or attempt.abandoned:  # Until then its last call is not yet graded.
                 valid, tried = tried_calls(attempt)
                 own.calls.add(tried - valid, tried)
@@ -99,6 +102,15 @@ def of_run(card: Scorecard) -> Activity:
                 own.trials.add(not outcome.passed, 1)
     used = {"in": history.usage.tokens_in, "out": history.usage.tokens_out}
     return Activity(slices, Counter({(plan.model.label, way): n for way, n in used.items()}))
+
+
+def _add_requests(own: Slice, attempt: Attempt) -> None:
+    ms, outages = attempt.reply_ms, attempt.outages
+    if attempt.failures and attempt.failures[-1].kind == "deadline":
+        *ms, cut_off = ms
+        own.cut_off_ms.append(cut_off)
+        outages += not ms  # After other replies, it may have been left too little time.
+    own.add_replies(ms, outages)
 
 
 def of_traffic(traffic: Traffic) -> Activity:
@@ -130,6 +142,7 @@ def _add_exchange(activity: Activity, time: int, deployment: Deployment, result:
         if is_outage or result.kind == "unparsable_call":
             own = _slice(activity.slices, time, deployment)
             (own.requests if is_outage else own.calls).add(1, 1)
+            own.cut_off_ms += [result.ms] * (result.kind == "deadline")
         return
     own = _slice(activity.slices, time, deployment)
     own.add_replies([result.ms], 0)

@@ -1,14 +1,14 @@
 """Objectives over a rolling window: the error budget, its burn, what each model spent, alerts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from fractions import Fraction
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from evalledger.ledger.projections.activity import Activity, Deployment, Place, Slice, Tally
-from evalledger.ledger.statistics.strata import Stratum, more_failures_p
+from evalledger.ledger.projections.falls import Fall, Observation, decline, total, worse_model
 
 Indicator = Literal["valid_calls", "completion", "availability", "latency"]
 AlertKind = Literal["budget_spent", "decline", "model_change"]
@@ -49,19 +49,13 @@ class Objective(NamedTuple):
         return float(tally.bad / self.allowed(tally)) if tally.total else None
 
 
-class Observation(NamedTuple):
-    time: int
-    run: str
-    place: Place
-    tally: Tally
-
-
 class Spending(NamedTuple):
     deployment: Deployment
     first: int
     last: int
     tally: Tally
     runs: list[str]
+    """Those with the most failures first."""
 
 
 class Alert(NamedTuple):
@@ -101,8 +95,9 @@ def _tally(objective: Objective, own: Slice) -> Tally:
         kept = {"valid_calls": own.calls, "completion": own.trials, "availability": own.requests}
         return kept[objective.indicator]
     limit = round((objective.seconds or 0) * 1000)
-    slow, spoiled = (sum(ms > limit for ms in times) for times in (own.ms, own.slowest))
-    return Tally(slow, len(own.ms), spoiled, len(own.slowest))
+    timed = own.ms, own.slowest, own.cut_off_ms
+    slow, spoiled, late = (sum(ms > limit for ms in times) for times in timed)
+    return Tally(slow + late, len(own.ms) + late, spoiled + late, len(own.slowest) + late)
 
 
 def standing(
@@ -111,74 +106,35 @@ def standing(
     """`raised` are the kinds of alert that stood before."""
     start, end = now - objective.window, now + _CLOCKS_DIFFER_MS
     within = sorted((o for o in observed if start < o.time <= end), key=attrgetter("time"))
-    recent = [o for o in within if o.time > now - objective.recent]
-    result = Standing(objective, _sum(within), _sum(recent), _spending(within), [])
+    by_deployment = defaultdict(list)
+    for observation in within:
+        by_deployment[observation.place.deployment].append(observation)
+    recent = total(o for o in within if o.time > now - objective.recent)
+    spending = [_spending(deployment, own) for deployment, own in by_deployment.items()]
+    result = Standing(objective, total(within), recent, spending, [])
 
     left = result.budget_left
     if left is not None and left < (_BUDGET_REGAINED if "budget_spent" in raised else 0):
         failed = f"{result.whole.bad:,} of {result.whole.total:,} failed"
-        result.alerts.append(
-            Alert("budget_spent", f"{1 - left:.0%} of the budget is spent: {failed}")
-        )
-    for alert in _comparisons(result, within, recent):
-        if alert.p is not None and alert.p < (
-            _STANDS_BELOW if alert.kind in raised else RAISE_BELOW
-        ):
-            result.alerts.append(alert)
+        what = f"{1 - left:.0%} of the budget is spent: {failed}"
+        result.alerts.append(Alert("budget_spent", what))
+    if within:
+        # From the latest observation, since a quiet day is no recovery.
+        since = within[-1].time - objective.recent
+        falls: dict[AlertKind, Fall | None] = {
+            "decline": decline(within, since, stands="decline" in raised)
+        }
+        if objective.indicator != "availability":  # An outage does not say whose it is.
+            falls["model_change"] = worse_model(by_deployment, since)
+        for kind, fall in falls.items():
+            if fall and fall.p < (_STANDS_BELOW if kind in raised else RAISE_BELOW):
+                result.alerts.append(Alert(kind, fall.what, fall.p))
     return result
 
 
-def _comparisons(
-    result: Standing, within: Sequence[Observation], recent: Sequence[Observation]
-) -> Iterator[Alert]:
-    earlier = within[: len(within) - len(recent)]
-    if recent and earlier:
-        p = _worse(recent, earlier, lambda place: (place.work, place.deployment.model))
-        yield Alert("decline", f"it fell from {_share(earlier)} to {_share(recent)} of late", p)
-    # An outage does not say which model it would have been.
-    if not result.spending or result.objective.indicator == "availability":
-        return
-    newest = result.spending[-1]
-    before = [o for o in within if o.time < newest.first]
-    in_use = newest.last > within[-1].time - result.objective.recent
-    if before and in_use:
-        own = [o for o in within if o.place.deployment == newest.deployment]
-        name = " ".join(filter(None, newest.deployment))
-        what = f"it fell from {_share(before)} to {_share(own)} with {name}"
-        yield Alert("model_change", what, _worse(own, before, lambda place: place.work))
-
-
-def _worse(
-    later: Iterable[Observation],
-    earlier: Iterable[Observation],
-    stratum: Callable[[Place], Hashable],
-) -> float:
-    strata: dict[Hashable, tuple[Tally, Tally]] = defaultdict(lambda: (Tally(), Tally()))
-    for side, observed in enumerate((later, earlier)):
-        for _, _, place, tally in observed:
-            strata[stratum(place)][side].absorb(tally)
-    return more_failures_p(
-        Stratum(now.spoiled, now.groups, was.spoiled, was.groups) for now, was in strata.values()
-    )
-
-
-def _spending(within: Sequence[Observation]) -> list[Spending]:
-    by_deployment = defaultdict(list)
-    for observation in within:
-        by_deployment[observation.place.deployment].append(observation)
-    return [
-        Spending(name, own[0].time, own[-1].time, _sum(own), [*dict.fromkeys(o.run for o in own)])
-        for name, own in by_deployment.items()
-    ]
-
-
-def _sum(observed: Iterable[Observation]) -> Tally:
-    total = Tally()
-    for observation in observed:
-        total.absorb(observation.tally)
-    return total
-
-
-def _share(observed: Iterable[Observation]) -> str:
-    total = _sum(observed)
-    return f"{1 - total.bad / total.total:.2%}"
+def _spending(deployment: Deployment, own: Sequence[Observation]) -> Spending:
+    failures: Counter[str] = Counter()
+    for observation in reversed(own):
+        failures[observation.run] += observation.tally.bad
+    runs = [run for run, _ in failures.most_common()]
+    return Spending(deployment, own[0].time, own[-1].time, total(own), runs)

@@ -3,6 +3,7 @@
 import http.client
 import io
 import json
+import ssl
 import threading
 import time
 from collections.abc import Callable
@@ -101,6 +102,9 @@ class Link:
                 raise http.client.IncompleteRead(b"", response.length)
         except (OSError, ValueError, http.client.HTTPException) as error:
             connection.close()
+            if isinstance(error, ssl.SSLCertVerificationError):
+                cause = f"The certificate of {self.url} is refused: {error.verify_message}."
+                raise BadInput(cause, "To trust it, name its file in SSL_CERT_FILE.") from None
             if was_open and isinstance(error, ConnectionError) and not file.tell():
                 self._once(method, path, body, file, most)  # Servers close idle connections.
                 return

@@ -10,9 +10,14 @@ import subprocess
 import zipfile
 from base64 import b64decode
 from contextlib import closing
+from datetime import datetime
+from ipaddress import ip_address
 
 import duckdb
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ed25519
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from evalledger.api.http.app import PAGES, ROUTES
 from evalledger.ledger.home import Home
@@ -194,6 +199,8 @@ def test_publishing_withholding_redacting_and_unpublishing_take_effect_at_once(
     ledger("redact", run, "--text", "echo hello", "--reason", "A test.")
     assert not (ledger.home / "served").exists()
     assert shown() == {False}
+    assert "[erased]" in served.get(paths[0]).text
+    assert "were erased: A test." in served.get(f"/runs/{run}").text
     ledger("unpublish", run)
     assert shown() == {404}
     assert "is not published" in ledger.error("unpublish", run)
@@ -327,3 +334,25 @@ def test_only_so_many_uploads_are_taken_at_once(served):
     for connection in stalled:
         connection.close()
     wait_until(lambda: answer() == 400)
+
+
+def test_it_serves_tls_and_a_client_says_how_to_trust_its_certificate(
+    ledger, stranger, greeting, tmp_path
+):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    private, name = ed25519.Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=test")
+    loopback = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    valid = datetime(2020, 1, 1), datetime(2120, 1, 1)
+    signed = x509.CertificateBuilder(name, name, private.public_key(), 1, *valid)
+    cert.write_bytes(
+        signed.add_extension(loopback, False).sign(private, None).public_bytes(Encoding.PEM)
+    )
+    key.write_bytes(private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    ledger("run", greeting, "--model", "scripted/noop")
+    ledger("publish", "latest")
+    assert "--tls-key" in ledger.error("serve", "--port", 0, "--tls-cert", cert)
+    with serving(ledger, "--tls-cert", cert, "--tls-key", key) as server:
+        audit = "audit", "latest", "--server", server.url, "--trust", ledger.trust_file()
+        assert "SSL_CERT_FILE" in stranger.error(*audit)
+        stranger.env["SSL_CERT_FILE"] = str(cert)
+        stranger(*audit)

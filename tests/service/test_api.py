@@ -238,15 +238,17 @@ def test_a_badge_gives_a_score_only_where_there_is_one(ledger, home, served, gre
         return ElementTree.fromstring(served.get(f"/runs/{run}/badge.svg", token).text)[0].text
 
     token, run = served.token("read"), ranked(home, "m", 12)
-    assert badge(run) == "evalledger suite: 12.0 / 20"
+    assert badge(run) == "evalledger suite: machine 12.0 / 20"
     assert badge(Forge(home).run).endswith(": unfinished")
-    assert badge(Forge(home).episode().finish().history.run).endswith(": 2.5 / 2.5, unranked")
+    assert badge(Forge(home).episode().finish().history.run).endswith(
+        ": machine 2.5 / 2.5, unranked"
+    )
     assert badge(Forge(home).episode(model="other").finish().history.run).endswith(": invalid")
     assert badge(Forge(home).episode(end="provider_error").finish().history.run).endswith(
         "incomplete"
     )
     ledger("run", greeting, "--model", "scripted/reference")
-    assert badge("latest").endswith(": 1.0 / 1, scripted")
+    assert badge("latest").endswith(": machine 1.0 / 1, scripted")
     ledger("retract", run, "--reason", "A test.")
     assert badge(run).endswith(": retracted")
 

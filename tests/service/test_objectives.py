@@ -13,8 +13,10 @@ import requests
 from prometheus_client.parser import text_string_to_metric_families
 from scipy import stats
 
+from evalledger.ledger.format import events as ev
 from evalledger.ledger.projections import objectives as slo
 from evalledger.ledger.projections.activity import Deployment, Place, Tally
+from evalledger.ledger.projections.falls import Observation
 from evalledger.ledger.statistics.strata import Stratum, more_failures_p
 from evalledger.runner.models.client import Call
 from evalledger.runner.proxy.calls import count_valid
@@ -33,9 +35,7 @@ TOOLS = [{"type": "function", "function": {"name": "count", "parameters": SCHEMA
 
 def seen(hours_ago, bad, total, model="m", task="t"):
     place = Place(0, Deployment(model, ""), "suite", (task,))
-    return slo.Observation(
-        NOW - round(hours_ago * HOUR), "run", place, Tally(bad, total, bad, total)
-    )
+    return Observation(NOW - round(hours_ago * HOUR), "run", place, Tally(bad, total, bad, total))
 
 
 def alerts(*observed, raised=(), objective=OBJECTIVE):
@@ -75,6 +75,52 @@ def test_a_decline_is_told_from_a_change_of_model_and_from_a_change_of_work():
         seen(1, 30, 100, task="hard"),
     )
     assert alerts(*easy_then_hard) == []
+
+
+def test_a_worse_model_is_found_among_others_but_not_beside_one_that_it_never_replaced():
+    a, b = seen(72, 2, 400, "a"), seen(3, 12, 100, "b")
+    assert alerts(a, b, seen(2, 0, 1, "c")) == ["model_change"]
+    assert "model_change" in alerts(seen(480, 1, 2, "b"), a, b)
+    side_by_side = (
+        seen(h, bad, 100, m) for h in range(1, 200, 9) for m, bad in (("a", 0), ("b", 9))
+    )
+    assert alerts(*side_by_side) == []
+
+
+def test_a_decline_is_cleared_by_evidence_and_not_by_silence():
+    fell = seen(200, 2, 400), seen(100, 12, 100)
+    assert alerts(*fell) == ["decline"]
+    assert alerts(*fell, seen(1, 0, 2), raised=["decline"]) == ["decline"]
+    assert alerts(*fell, seen(1, 0, 100), raised=["decline"]) == []
+
+
+def test_an_alert_quotes_the_same_work_before_and_after():
+    observed = (
+        seen(48, 0, 100, task="easy"),
+        seen(48, 900, 1000, task="hard"),
+        seen(1, 30, 100, task="easy"),
+    )
+    assert (
+        slo.standing(OBJECTIVE, observed, NOW).alerts[-1].what
+        == "it fell from 100.00% to 70.00% of late"
+    )
+
+
+def test_a_request_that_never_got_its_reply_is_neither_answered_nor_in_time(ledger, home, tmp_path):
+    forge = Forge(home, trials=3)
+    for number, (replied, ms) in enumerate([(False, 5000), (True, 4000), (True, 10)], 1):
+        stream = forge.stream(f"agent.{number}.1")
+        text = stream.text("text")
+        stream.add(ev.EpisodeStarted("T", "s1", number, text, text))
+        for event in [ev.ModelRequested(1, text), ev.ModelResponded(text, 1, "m")] * replied:
+            stream.add(event)
+        forge.commit(
+            stream, ev.ModelRequested(1 + replied, text), ev.ModelFailed("deadline", text, ms)
+        )
+    tables = 'indicator = "availability"', 'indicator = "latency"\nseconds = 2'
+    file = objectives(tmp_path, *(f"{table}\ntarget = 0.9" for table in tables))
+    found = ledger.json("slo", file, exits=1)["objectives"]
+    assert [(own["bad"], own["total"]) for own in found] == [(1, 3), (2, 4)]
 
 
 def test_an_alert_does_not_flap_at_its_threshold():
