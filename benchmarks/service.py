@@ -95,12 +95,14 @@ def measure_ingest(scratch: Path) -> list[dict[str, str]]:
         audit = own_audit.audit(home, None)
     if audit.contradictions or audit.events < ROUNDS * 2 * SENDERS * BATCHES * appends.BATCH:
         raise BenchmarkError("the ledger does not hold what was sent")
-    several, one, reference = map(median, zip(*rounds, strict=True))
     return [
         report.faster(
-            f"ingest from {who}, against Ed25519 verifications", rate, reference, 0.6, 1.3
+            f"ingest from {who}, against Ed25519 verifications",
+            *report.middle_round([(r[place], r[-1]) for r in rounds]),
+            0.6,
+            1.3,
         )
-        for who, rate in ((f"{SENDERS} producers", several), ("1 producer", one))
+        for place, who in enumerate((f"{SENDERS} producers", "1 producer"))
     ]
 
 

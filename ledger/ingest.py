@@ -16,7 +16,7 @@ from evalledger.ledger.errors import BadInput, Conflict, Forbidden
 from evalledger.ledger.evidence import LOG
 from evalledger.ledger.format.batch import Batch, SentEvent, referred
 from evalledger.ledger.format.blobs import Salted, commit
-from evalledger.ledger.format.entry import Record, Stored, log_id, read_header
+from evalledger.ledger.format.entry import Header, Record, Stored, log_id, read_header
 from evalledger.ledger.format.events import BlobRedacted
 from evalledger.ledger.grants import Grants
 from evalledger.ledger.home import Home
@@ -52,11 +52,11 @@ class Ingest:
         run = records[0].header.run
         if run is None or any(record.header.run != run for record in records):
             raise BadInput("A batch holds the events of exactly one run.")
+        if max(record.header.time for record in records) > time.time() * 1000 + _MOST_AHEAD_MS:
+            raise BadInput("An event is dated over a day ahead of the server.", "Set the clock.")
         keys = self._keys_of(producer, records)
         first_wrong = self._signatures.begin([record.entry for record in records], keys)
         blobs = {commit(blob.salt, blob.data): Salted(blob.salt, blob.data) for blob in batch.blobs}
-        if not blobs.keys() <= referred((record.body for record in records), blobs).keys():
-            raise BadInput("The batch holds a blob that none of its events refers to.")
 
         sizes = []
 
@@ -73,9 +73,11 @@ class Ingest:
                     raise Forbidden(f"Run {run} is not {producer}'s.")
                 self._runs.pop(run, None)  # It is kept only if all of the batch is stored.
                 fresh = state.take(records, self._size)
-                blobs = state.take_blobs(fresh, blobs, log)
+                new_blobs = state.take_blobs(fresh, blobs, log)
+            if len(new_blobs) < len(blobs):  # The rest must be those of events sent before.
+                _require_referred(blobs, records)
             # The writer checks each grant at its index, and that what is sent again is the same.
-            self._home.current_writer().append(records, blobs, before_commit)
+            self._home.current_writer().append(records, new_blobs, before_commit)
             if sizes == [self._size + len(fresh)]:  # Or another process has written meanwhile.
                 self._size += len(fresh)
             self._runs[run] = state
@@ -107,13 +109,16 @@ class Ingest:
         self._size = size
 
 
+def _require_referred(blobs: Mapping[bytes, Salted], records: Sequence[Record]) -> None:
+    if not blobs.keys() <= referred((record.body for record in records), blobs).keys():
+        raise BadInput("The batch holds a blob that none of its events refers to.")
+
+
 def _record(number: int, sent: SentEvent) -> Record:
     try:
         header = read_header(sent.entry)
     except ValueError as error:
         raise BadInput(f"The header of event {number} of the batch is refused: {error}.") from None
-    if header.time > time.time() * 1000 + _MOST_AHEAD_MS:
-        raise BadInput("An event is dated over a day ahead of the server.", "Set the clock.")
     return Record(header, sent.entry, sent.salt, sent.body)
 
 
@@ -143,16 +148,16 @@ class _OpenRun:
             if header.seq > length:
                 raise Conflict(f"Stream {header.stream} has {length} events, not {header.seq}.")
             if header.seq == length:
-                place = size + len(fresh), header.stream, header.seq
-                self._read(Stored(*place, entry, salt, body, leaf_hash(entry)))
+                index, leaf = size + len(fresh), leaf_hash(entry)
+                self._read(Stored(index, header.stream, length, entry, salt, body, leaf), header)
                 fresh.append(record)
         if fault := next(iter(self._chains.findings), None) or self._folding.fault():
             raise Conflict(f"Run {self._run} cannot take the batch: {fault}.")
         return fresh
 
-    def _read(self, stored: Stored) -> None:
+    def _read(self, stored: Stored, header: Header | None = None) -> None:
         self._lengths[stored.stream] = stored.seq + 1
-        if event := self._chains.read(stored):
+        if event := self._chains.read(stored, header):
             self._folding.add(event)
             if type(event.body) is BlobRedacted:
                 self._blobs.update(event.body.commitments)

@@ -21,7 +21,7 @@ from evalledger.ledger.store import outbox
 _TICK_SECONDS = 0.5
 _LONGEST_UNEVALUATED_SECONDS = 30
 """The window rolls on, though nothing happens."""
-_REST = 10
+_REST = 20
 """It rests for this many times as long as it worked, so that producers have the processor."""
 
 

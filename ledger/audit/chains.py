@@ -9,6 +9,7 @@ from evalledger.ledger.format.blobs import opens
 from evalledger.ledger.format.entry import (
     UNREADABLE,
     Event,
+    Header,
     Stored,
     is_signed_by,
     read_body,
@@ -27,14 +28,17 @@ class Chains:
         # A stream has one key, so what it may sign is settled once for each type.
         self._allowed: set[tuple[str, str]] = set()
 
-    def read(self, stored: Stored) -> Event | None:
-        """Takes events in log order. None if this one is too damaged to read."""
+    def read(self, stored: Stored, header: Header | None = None) -> Event | None:
+        """Takes events in log order. None if this one is too damaged to read.
+
+        `header` is its entry's, where that has been read already.
+        """
         index, stream, seq, entry, salt, raw, stored_leaf = stored
         leaf = leaf_hash(entry)
         if leaf != stored_leaf:
             self._flag(stored, "entry_changed", "its entry is not the one hashed into the tree")
         try:
-            header = read_header(entry)
+            header = header or read_header(entry)
         except ValueError as error:
             self._flag(stored, "bad_header", f"its header cannot be read: {error}")
             return None
