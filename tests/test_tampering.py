@@ -1,5 +1,6 @@
 """Someone with the database file, and no key, changes something. The audit must say where."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing, contextmanager
@@ -357,6 +358,6 @@ def test_an_audit_shared_between_processes_finds_the_same(original, monkeypatch)
         alone = original.findings()
         with monkeypatch.context() as patch:
             patch.setattr(parallel, "WORTHWHILE_EVENTS", 0)
-            patch.setattr(parallel.os, "cpu_count", lambda: 2)
+            patch.setattr(os, "cpu_count", lambda: 2)
             assert sorted(map(str, original.findings())) == sorted(map(str, alone))
         assert bool(alone) == (edit != "SELECT 1")

@@ -254,7 +254,7 @@ def test_a_models_text_stays_text_in_every_report(ledger, server, tmp_path):
     hostile = "=cmd|<img src=x>[a](b)\x1b\n# @all"
     path, given = scenario(tmp_path), options(server, "m")
     server.answer = lambda _: calls("void_invoice", id=hostile)
-    ledger("run", path, *given, "-k", 1, f"--seed={hostile}")
+    ledger("run", path, *given, "-k", 2, f"--seed={hostile}")
     texts = {}
     for form in "html", "markdown", "csv", "junit", "json":
         ledger("export", "latest", "--format", form, "-o", tmp_path / form, "--with-hidden")
@@ -265,7 +265,7 @@ def test_a_models_text_stays_text_in_every_report(ledger, server, tmp_path):
     assert "<polyline" in texts["html"]
     assert r"cmd\|\<img src=x\>\[a\](b)" in texts["markdown"]
     assert "\n# @all" not in texts["markdown"]
-    (row,) = csv.DictReader(texts["csv"].splitlines(keepends=True))
+    row, _ = csv.DictReader(texts["csv"].splitlines(keepends=True))
     assert row["seed"].startswith("'=cmd")
     assert "<img" in ElementTree.fromstring(texts["junit"]).find(".//failure").text
     assert json.loads(texts["json"])["seeds"] == [hostile]
