@@ -236,9 +236,11 @@ def proxied(ledger, upstream):
         for _ in range(times):
             requests.post(url, json={"model": model, "messages": [], "tools": TOOLS})
 
-    yield ask
-    proxy.terminate()
-    proxy.communicate()
+    try:
+        yield ask
+    finally:
+        proxy.terminate()
+        proxy.communicate()
 
 
 def counts(arguments, model="m"):
