@@ -57,6 +57,9 @@ class Grants:
     def verifier(self, key: str) -> Verifier | None:
         return grant.verifier if (grant := self.by_key.get(key)) else None
 
+    def producer_of(self, key: str) -> str | None:
+        return grant.producer if (grant := self.by_key.get(key)) else None
+
     def current(self, role: Role) -> Grant | None:
         """The ledger's own key."""
         held = [grant for grant in self.held_by(None) if grant.role == role]

@@ -69,7 +69,7 @@ class Ingest:
             with self._home.reader() as log:
                 self._catch_up(log)
                 state = self._runs.get(run) or _OpenRun(self._log, run, self._grants, log)
-                if state.first_key and self._producer_of(state.first_key) != producer:
+                if state.first_key and self._grants.producer_of(state.first_key) != producer:
                     raise Forbidden(f"Run {run} is not {producer}'s.")
                 self._runs.pop(run, None)  # It is kept only if all of the batch is stored.
                 fresh = state.take(records, self._size)
@@ -85,15 +85,12 @@ class Ingest:
                 del self._runs[next(iter(self._runs))]
         return Accepted(run, len(fresh), any(r.header.type == "run.planned" for r in fresh[:1]))
 
-    def _producer_of(self, key: str) -> str | None:
-        return grant.producer if (grant := self._grants.by_key.get(key)) else None
-
     def _keys_of(self, producer: str, records: Sequence[Record]) -> list[Verifier]:
         keys = {record.header.key for record in records}
         if not keys <= self._grants.by_key.keys():
             with self._writing, self._home.reader() as log:
                 self._catch_up(log)
-        if others := sorted(key for key in keys if self._producer_of(key) != producer):
+        if others := sorted(key for key in keys if self._grants.producer_of(key) != producer):
             raise Forbidden(f"Key {others[0]} was not granted to {producer} in this log.")
         return [self._grants.by_key[record.header.key].verifier for record in records]
 

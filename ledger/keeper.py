@@ -83,10 +83,10 @@ class Here:
     def _require_no_producer(self, history: History) -> None:
         """It may be at work still, and no lock here would show that."""
         grants = self._home.grants()
-        planner = grants.by_key.get(history.planned.header.key)
-        if planner and planner.producer and grants.held_by(planner.producer):
+        producer = grants.producer_of(history.planned.header.key)
+        if producer and grants.held_by(producer):
             raise BadInput(
-                f"Run {history.run} is being recorded by the producer {planner.producer}.",
+                f"Run {history.run} is being recorded by the producer {producer}.",
                 "Resume it there, with --server; or here, after `ledger producers remove`.",
             )
 

@@ -73,8 +73,9 @@ def _token(path: Path | None) -> str | None:
     """Never from the environment, which would hand it to every server that is audited."""
     if path is None:
         return None
+    from evalledger.ledger.store.tokens import is_well_formed
     from evalledger.ledger.user_files import read_text
 
-    if not ((token := read_text(path).strip()).isascii() and token.isidentifier()):
+    if not is_well_formed(token := read_text(path).strip()):
         raise BadInput(f"{path} does not hold a token alone.", "`ledger tokens create` makes one.")
     return token

@@ -12,8 +12,8 @@ from evalledger.ledger.catalogue import Catalogue
 from evalledger.ledger.errors import LedgerError
 from evalledger.ledger.home import Home
 from evalledger.ledger.ingest import Ingest
+from evalledger.ledger.keeper import Here
 from evalledger.ledger.projections.objectives import Objective
-from evalledger.ledger.witness.client import hand_out
 
 T = TypeVar("T")
 
@@ -57,6 +57,5 @@ class Service:
         return await anyio.to_thread.run_sync(work, limiter=self._heavy)
 
     def cosign(self) -> None:
-        if self.home.keys.trust().witnesses:
-            for problem in hand_out(self.home).problems:
-                self.warn(problem)
+        for problem in Here(self.home).cosign():
+            self.warn(problem)

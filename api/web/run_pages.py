@@ -37,7 +37,8 @@ router = APIRouter(prefix="/runs/{run}")
 _EPISODES_A_PAGE = 50
 _EVENTS_A_PAGE = 50
 _LATEST_EVENTS = 8
-_MOST_DECISIONS = 10
+_MOST_SHOWN = 10
+"""Of a run's gate decisions, and of its redactions."""
 _MOST_TEXTS = 20
 
 Result = Literal["", "passed", "failed", "unmeasured"]
@@ -68,11 +69,9 @@ def run_page(view: Viewed, service: Served) -> Response:
         blocks=list(reliability_blocks(run)) if history.closed else [],
         set_up=set_up(card),
         receipts=[(r.kind, e.idx) for r, e in zip(history.issued, history.receipts, strict=True)],
-        decisions=memoised(view.reading, "gates", lambda: recorded_decisions(card))[
-            -_MOST_DECISIONS:
-        ],
+        decisions=memoised(view.reading, "gates", lambda: recorded_decisions(card))[-_MOST_SHOWN:],
         problems=[str(finding) for finding in view.reading.contradictions[:3]],
-        redactions=history.redactions[-_MOST_DECISIONS:],
+        redactions=history.redactions[-_MOST_SHOWN:],
         progress=None if history.receipts else (ended, len(card.outcomes)),
         latest=[] if history.receipts else _lines(view, view.latest_events(_LATEST_EVENTS)),
         site=service.url,

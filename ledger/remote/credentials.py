@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 from evalledger.ledger.crypto.keys import Signer
 from evalledger.ledger.errors import BadInput
 from evalledger.ledger.format.events import Role
+from evalledger.ledger.store import tokens
 from evalledger.ledger.trust import Trust, parse_trust
 from evalledger.ledger.user_files import Table, read_toml, validated
 
@@ -53,7 +54,7 @@ def read_credentials(path: Path) -> Credentials:
         seeds = {role: b64decode(getattr(file, role), validate=True) for role in ROLES}
         if any(len(seed) != 32 for seed in seeds.values()):
             raise ValueError("a key is not 32 bytes")
-        if not (file.token.isascii() and file.token.isidentifier()):
+        if not tokens.is_well_formed(file.token):
             raise ValueError("its token is malformed")
         return Credentials(file.name, file.token, parse_trust(file.trust), seeds)
     except ValueError as error:

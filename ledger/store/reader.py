@@ -77,6 +77,11 @@ class LogReader:
         query = "SELECT CAST(note AS BLOB) FROM checkpoints ORDER BY size DESC"
         return (note for (note,) in self.connection.execute(query))
 
+    def cosigned_checkpoint(self) -> bytes:
+        """The current one, with its cosignatures if witnesses have seen it."""
+        head, kept = self.checkpoint(), next(self.handed_out(), b"")
+        return kept if kept.startswith(head) else head
+
     def withheld(self) -> Container[bytes]:
         return ()
 

@@ -27,6 +27,11 @@ def mint() -> str:
     return f"{_PREFIX}_{secrets.token_hex(4)}_{secrets.token_hex(32)}"
 
 
+def is_well_formed(secret: str) -> bool:
+    """It can stand in a header."""
+    return secret.isascii() and secret.isidentifier()
+
+
 def id_of(secret: str) -> str:
     return secret.partition("_")[2].partition("_")[0]
 

@@ -42,12 +42,11 @@ def hand_out(home: Home) -> Cosigned:
     # Witnesses move only forward, so this ledger's processes go to them one at a time.
     with home.lock("cosign"):
         with home.reader() as log:
-            (head, _, last_blob), kept = log.moment(), next(log.handed_out(), b"")
+            (head, _, last_blob), note = log.moment(), log.cosigned_checkpoint()
         try:
             size = open_checkpoint(head, trust.logs).size
         except ValueError as error:
             raise Tampered(f"The checkpoint does not hold: {error}.", "Run an audit.") from None
-        note = kept if kept.startswith(head) else head
         have = open_note(note, trust.witness_keys)[1]
         to_ask = {n: w for n, w in trust.witnesses.items() if w.url and w.key not in have}
 

@@ -22,9 +22,7 @@ FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
 def latest_note(log: LogReader) -> str:
-    """With its cosignatures, if witnesses have seen it."""
-    head, kept = log.checkpoint(), next(log.handed_out(), b"")
-    return (kept if kept.startswith(head) else head).decode(errors="replace")
+    return log.cosigned_checkpoint().decode(errors="replace")
 
 
 @router.get("/log/checkpoint", **_TEXT)

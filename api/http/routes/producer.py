@@ -92,8 +92,8 @@ async def issue_receipts(run: RunName, token: Sender, service: Surveyed) -> dict
 
 
 def _own(service: Service, token: Token, name: str) -> str:
-    keys = {
-        key for key, grant in service.home.grants().by_key.items() if grant.producer == token.name
-    }
-    cards = filter(None, (r.card for r in service.catalogue.shelf().readings.values()))
-    return resolve(name, [c.history.run for c in cards if c.history.planned.header.key in keys])
+    producer_of = service.home.grants().producer_of
+    histories = (r.card.history for r in service.catalogue.shelf().readings.values() if r.card)
+    return resolve(
+        name, [h.run for h in histories if producer_of(h.planned.header.key) == token.name]
+    )
